@@ -1,0 +1,60 @@
+export type Side = 'old' | 'new';
+
+/** `text` has no marker and no line ending. Numbers are the file's own, from 1. */
+export type DiffLine =
+  | { kind: 'added'; text: string; oldLine: null; newLine: number }
+  | { kind: 'removed'; text: string; oldLine: number; newLine: null }
+  | { kind: 'context'; text: string; oldLine: number; newLine: number };
+
+export interface Hunk {
+  /** The enclosing declaration that follows `@@`, or empty. */
+  heading: string;
+  lines: DiffLine[];
+}
+
+export interface FileChange {
+  /** The path after the change; for a deleted file, the path it had. */
+  path: string;
+  /** Where a renamed or copied file came from. */
+  oldPath: string | null;
+  status: 'added' | 'modified' | 'deleted' | 'renamed' | 'copied';
+  /** Only `text` and `symlink` have hunks. `unavailable` changed, but its lines could not be had. */
+  content: 'text' | 'symlink' | 'binary' | 'submodule' | 'unavailable';
+  /** Set when the file's mode changed, as in `100644` to `100755`. */
+  modeChange: { from: string; to: string } | null;
+  hunks: Hunk[];
+}
+
+/** Each path appears once. */
+export interface Change {
+  files: FileChange[];
+  /** Of the input as it was given. */
+  sha256: string;
+}
+
+/** What the author says about a change. Untrusted. */
+export interface Description {
+  title: string;
+  body: string;
+}
+
+export function linesOf(file: FileChange): DiffLine[] {
+  return file.hunks.flatMap((hunk) => hunk.lines);
+}
+
+export function numberOn(line: DiffLine, side: Side): number | null {
+  return side === 'old' ? line.oldLine : line.newLine;
+}
+
+/** Where a line is cited: removed lines on the old side, all others on the new. */
+export function positionOf(line: DiffLine): { side: Side; line: number } {
+  return line.kind === 'removed' ? { side: 'old', line: line.oldLine } : { side: 'new', line: line.newLine };
+}
+
+export function countChanges(file: FileChange): { additions: number; deletions: number } {
+  const lines = linesOf(file);
+  return {
+    additions: lines.filter((line) => line.kind === 'added').length,
+    deletions: lines.filter((line) => line.kind === 'removed').length,
+  };
+}

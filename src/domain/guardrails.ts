@@ -1,0 +1,36 @@
+import { z } from 'zod';
+
+const limit = z.int().positive();
+const globs = z.array(z.string().min(1));
+
+/** The shape of `config/guardrails.json`. */
+export const guardrailsSchema = z.strictObject({
+  limits: z.strictObject({
+    diff_bytes: limit,
+    files: limit,
+    /** A file with a longer changed line is unreviewed. */
+    line_chars: limit,
+    /** Larger files are not read from a source. */
+    source_file_bytes: limit,
+    unit_tokens: limit,
+    description_chars: limit,
+    parallel_calls: limit,
+    /** Per conversation. */
+    lookup_calls: limit,
+    lookup_bytes: limit,
+    /** For one turn of a model, with all its retries. */
+    call_seconds: limit,
+  }),
+  skip: z.strictObject({
+    /** Globs of files, under the reason that is shown for them. */
+    files: z.record(z.string(), globs),
+    /** Folder names, under the reason that is shown for them. */
+    folders: z.record(z.string(), globs),
+    /** Globs of files that may be binary. */
+    binary: globs,
+    /** Patterns for the opening lines of a generated file. */
+    generated_headers: z.array(z.string().min(1)),
+  }),
+});
+export type Guardrails = z.infer<typeof guardrailsSchema>;
+export type Limits = Guardrails['limits'];

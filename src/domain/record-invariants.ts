@@ -1,0 +1,69 @@
+import type { RecordDraft } from './record.js';
+import { outcomeKey } from './verdict.js';
+
+/** Every way in which a record's parts disagree with one another. */
+export function* contradictions(record: RecordDraft): Generator<string> {
+  yield* repeated('rule', record.rubric, (rule) => rule.id);
+  yield* repeated('unit', record.units, (unit) => unit.id);
+  yield* repeated('file', record.files, (file) => file.path);
+  yield* repeated('finding', record.findings, (finding) => finding.fingerprint);
+  yield* repeated('outcome of', [...record.rule_results, ...record.rule_errors], outcomeKey);
+  yield* coverageContradictions(record);
+  yield* outcomeContradictions(record);
+  yield* findingContradictions(record);
+}
+
+function* repeated<T>(what: string, items: readonly T[], keyOf: (item: T) => string): Generator<string> {
+  const seen = new Set<string>();
+  for (const key of items.map(keyOf)) {
+    if (seen.has(key)) yield `${what} ${key} appears twice`;
+    seen.add(key);
+  }
+}
+
+function* coverageContradictions({ files, units, rubric, offline }: RecordDraft): Generator<string> {
+  const listed = new Set(files.map((file) => file.path));
+  const known = new Set(rubric.map((rule) => rule.id));
+  for (const unit of units) {
+    for (const path of unit.files) if (!listed.has(path)) yield `unit ${unit.id} holds ${path}, which is not listed`;
+    for (const id of unit.rules) if (!known.has(id)) yield `unit ${unit.id} plans ${id}, which is not in the rubric`;
+  }
+  const covered = new Set(units.filter((unit) => offline || unit.rules.length > 0).flatMap((unit) => unit.files));
+  for (const file of files) {
+    if (file.status === 'reviewed' && !covered.has(file.path))
+      yield `${file.path} is called reviewed but is in no unit`;
+    if (file.status !== 'reviewed' && !file.reason) yield `${file.path} is ${file.status} without a reason`;
+  }
+}
+
+function* outcomeContradictions(record: RecordDraft): Generator<string> {
+  const severities = new Map(record.rubric.map((rule) => [rule.id, rule.severity]));
+  const plans = new Map(record.units.map((unit) => [unit.id, unit.rules]));
+  const withFindings = new Set(record.findings.map(outcomeKey));
+  const inDoubt = new Set(record.unresolved.map(outcomeKey));
+
+  for (const result of record.rule_results) {
+    const key = outcomeKey(result);
+    const plan = plans.get(result.unit);
+    if (result.severity !== severities.get(result.rule_id)) yield `${key} does not have its rule's severity`;
+    if (!plan || (result.outcome !== 'fail' && !plan.includes(result.rule_id))) yield `${key} was never planned`;
+    if (result.outcome === 'fail' && !withFindings.has(key)) yield `${key} failed without a finding`;
+    if (result.outcome === 'insufficient_context' && !result.missing)
+      yield `${key} abstains without naming what is missing`;
+    if (result.outcome !== 'fail' && inDoubt.has(key)) yield `${key} is answered although a candidate is unresolved`;
+  }
+}
+
+function* findingContradictions({ findings, rule_results, units }: RecordDraft): Generator<string> {
+  const results = new Map(rule_results.map((result) => [outcomeKey(result), result]));
+  const filesOf = new Map(units.map((unit) => [unit.id, new Set(unit.files)]));
+  for (const finding of findings) {
+    const key = outcomeKey(finding);
+    const result = results.get(key);
+    const { file, line, end_line } = finding.location;
+    if (result?.outcome !== 'fail') yield `${key} has a finding but did not fail`;
+    else if (finding.severity !== result.severity) yield `a finding of ${key} does not have its rule's severity`;
+    if (!filesOf.get(finding.unit)?.has(file)) yield `a finding of ${key} cites ${file}, which is outside its unit`;
+    if (end_line !== null && end_line < line) yield `a finding of ${key} ends before it starts`;
+  }
+}

@@ -1,0 +1,53 @@
+import { z } from 'zod';
+
+const count = z.int().nonnegative();
+
+/** `input_tokens` leaves out what was read from or written to the cache. */
+export const tokensSchema = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  cache_read_tokens: count,
+  cache_write_tokens: count,
+});
+export type Tokens = z.infer<typeof tokensSchema>;
+
+export type Stage = 'find' | 'triage' | 'merge';
+
+/** One call to a model. What was not reported, or has no known price, is null: unknown, not free. */
+export interface Call {
+  tokens: Tokens | null;
+  dollars: number | null;
+}
+
+const totalsSchema = tokensSchema.extend({
+  calls: count,
+  /** Calls whose tokens are unknown and so are missing from the counts. */
+  unreported_calls: count,
+  dollars: z.number().nonnegative().nullable(),
+});
+export type Totals = z.infer<typeof totalsSchema>;
+
+export const usageSchema = totalsSchema.extend({ stages: z.record(z.string(), totalsSchema) });
+export type Usage = z.infer<typeof usageSchema>;
+
+export function totalUsage(calls: readonly (Call & { stage: Stage })[]): Usage {
+  const stages = [...new Set(calls.map((call) => call.stage))].sort();
+  return {
+    ...total(calls),
+    stages: Object.fromEntries(stages.map((stage) => [stage, total(calls.filter((call) => call.stage === stage))])),
+  };
+}
+
+function total(calls: readonly Call[]): Totals {
+  const sum = (amount: (call: Call) => number | null | undefined) =>
+    calls.reduce((subtotal, call) => subtotal + (amount(call) ?? 0), 0);
+  return {
+    calls: calls.length,
+    unreported_calls: calls.filter((call) => call.tokens === null).length,
+    input_tokens: sum((call) => call.tokens?.input_tokens),
+    output_tokens: sum((call) => call.tokens?.output_tokens),
+    cache_read_tokens: sum((call) => call.tokens?.cache_read_tokens),
+    cache_write_tokens: sum((call) => call.tokens?.cache_write_tokens),
+    dollars: calls.some((call) => call.dollars === null) ? null : Number(sum((call) => call.dollars).toFixed(6)),
+  };
+}

@@ -1,0 +1,27 @@
+export type SourceFile =
+  | { kind: 'text'; text: string }
+  /** Nothing is at that path, or the path leaves the tree. */
+  | { kind: 'absent' }
+  /** It exists but is binary, a link or too large, or could not be fetched. */
+  | { kind: 'unreadable'; reason: string };
+
+export interface Match {
+  path: string;
+  line: number;
+  text: string;
+}
+
+/** `partial` says why a result may be missing entries, so that nobody takes it as proof of absence. */
+export interface Listing<T> {
+  entries: T[];
+  partial: string | null;
+}
+
+/** A read-only snapshot of one commit. Paths are relative to its root and use `/`. Results are ordered by path. */
+export interface Source {
+  read(path: string): Promise<SourceFile>;
+  /** Every file under a folder, at any depth. The empty string is the root. */
+  list(folder: string): Promise<Listing<string>>;
+  /** At most `limit` lines that hold `text` literally, in a folder or a single file. */
+  search(text: string, under: string, limit: number): Promise<Listing<Match>>;
+}
