@@ -1,0 +1,20 @@
+export function number(value: number): string {
+  return value.toLocaleString('en-US');
+}
+
+/** A price that is not known is never shown as free, and neither is a small one. */
+export function cost(dollars: number | null): string {
+  if (dollars === null) return 'unknown';
+  return dollars > 0 && dollars < 0.01 ? 'under $0.01' : `$${dollars.toFixed(2)}`;
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7);
+}
+
+/** "a, b and c", or "a, b and 7 more" past the limit. */
+export function few(items: readonly string[], limit: number, show = (item: string) => item): string {
+  const shown = items.slice(0, limit).map((item) => show(item));
+  const last = items.length > limit ? `${number(items.length - limit)} more` : shown.pop();
+  return [shown.join(', '), last].filter(Boolean).join(' and ');
+}

@@ -1,0 +1,75 @@
+import type { Location } from '../domain/finding.js';
+import type { ReviewRecord } from '../domain/record.js';
+import { counted } from '../domain/text.js';
+import type { Verdict } from '../domain/verdict.js';
+import { few, number, shortSha } from './figures.js';
+import { inertLine } from './inert.js';
+import { outline, placeOf, TITLES, type Claim, type Remark } from './outline.js';
+import { palette, type Paint, type Palette } from './palette.js';
+import { screen, SEVERITY_PAINT, wrap, type TerminalOptions } from './screen.js';
+
+const PATHS_PER_REMARK = 10;
+const INDENT = '  ';
+
+const VERDICT_PAINT: Record<Verdict, keyof Palette> = {
+  APPROVE: 'green',
+  REQUEST_CHANGES: 'yellow',
+  BLOCK: 'red',
+  SKIPPED: 'cyan',
+};
+
+/** A review for a terminal or a log. What matters most comes last, next to the prompt. */
+export function renderTerminal(record: ReviewRecord, { color, width }: TerminalOptions): string {
+  const facts = outline(record);
+  const paint = palette(color);
+  const alarm: Paint = (text) => paint.bold(paint.yellow(text));
+  const list = (title: string, items: string[], paintTitle: Paint) =>
+    items.length === 0
+      ? []
+      : [...wrap(title, width).map(paintTitle), ...items.flatMap((item) => wrap(item, width, `${INDENT}- `))];
+
+  const commit = record.head_sha === null ? [] : [`commit ${shortSha(record.head_sha)}`];
+  return screen([
+    ...facts.findings.map((finding) => findingLines(finding, paint, width)),
+    list(counted(facts.notes.length, 'note'), facts.notes.map(claimText), paint.bold),
+    list(`${number(facts.dismissed.length)} dismissed`, facts.dismissed.map(dismissalText), paint.bold),
+    list('Coverage', [...facts.skipped, ...facts.lesserDoubts].map(remarkText), paint.bold),
+    list(counted(facts.warnings.length, 'warning'), facts.warnings, alarm),
+    list(TITLES.unconfirmed, facts.unconfirmed.map(claimText), alarm),
+    list(TITLES.doubts, facts.doubts.map(remarkText), alarm),
+    list(TITLES.gaps, [...facts.unreviewed, ...facts.unanswered].map(remarkText), alarm),
+    [
+      ...wrap([...commit, ...facts.run].join(' · '), width).map(paint.dim),
+      ...wrap(facts.caveat ?? '', width),
+      `${paint.bold(paint[VERDICT_PAINT[record.verdict]](facts.headline))}  ${facts.counts.join(' · ')}`,
+    ],
+  ]);
+}
+
+function findingLines(finding: Claim, paint: Palette, width: number): string[] {
+  const { severity, rule, location, quote, reason, standing } = finding;
+  const label = paint[SEVERITY_PAINT[severity]](severity);
+  const gutter = paint.dim(`${location.line} │`);
+  return [
+    `${paint.bold(inertLine(place(location)))}  ${label}  ${inertLine(rule)}`,
+    ...(quote === '' ? [] : [`${INDENT}${gutter} ${inertLine(quote)}`]),
+    ...wrap(reason, width, INDENT),
+    ...wrap(standing, width, INDENT).map(paint.dim),
+  ];
+}
+
+function claimText({ location, rule, reason }: Claim): string {
+  return `${place(location)} ${rule}: ${reason}`;
+}
+
+function dismissalText(claim: Claim): string {
+  return `${claimText(claim)} ${claim.standing}`;
+}
+
+function remarkText({ subject, paths, text }: Remark): string {
+  return `${subject}${paths.length > 0 ? ` (${few(paths, PATHS_PER_REMARK)})` : ''}: ${text}`;
+}
+
+function place(location: Location): string {
+  return placeOf(location) + (location.side === 'old' ? ' (removed)' : '');
+}
