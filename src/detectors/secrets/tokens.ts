@@ -1,0 +1,75 @@
+import type { FileKind } from './file-kind.js';
+import { findWithSecretlint } from './secretlint.js';
+import type { Span } from './span.js';
+import { isPlaceholder, isSequence } from './value.js';
+
+/** Formats that secretlint misses, or knows in only some of their variants. */
+const FORMATS: Record<string, RegExp> = {
+  'a Stripe key': /\b(?:[sr]k_(?:live|test)_[A-Za-z\d]{20,247}|whsec_[A-Za-z\d]{32,64})\b/g,
+  'a Google API key': /\bAIza[\w-]{35}(?![\w-])/g,
+  'a Google OAuth credential': /\b(?:GOCSPX-[\w-]{28}|ya29\.[\w-]{60,1000})/g,
+  'an Anthropic key': /\bsk-ant-[a-z]{3,5}\d\d-[\w-]{32,200}/g,
+  'an OpenAI key': /\bsk-(?:proj|svcacct|admin)-[\w-]{40,200}/g,
+  'an OpenRouter key': /\bsk-or-v1-[\da-f]{64}\b/g,
+  'a SendGrid key': /\bSG\.[\w-]{22}\.[\w-]{43}(?![\w-])/g,
+  'a PyPI token': /\bpypi-AgE[\w-]{60,1000}/g,
+  'a RubyGems key': /\brubygems_[\da-f]{48}\b/g,
+  'a DigitalOcean token': /\bdo[opr]_v1_[\da-f]{64}\b/g,
+  'an Azure storage key': /(?<=AccountKey=)[A-Za-z\d+/]{86}==/g,
+  'an age secret key': /\bAGE-SECRET-KEY-1[A-Z\d]{58}\b/g,
+};
+
+const JWT = /\beyJ[\w-]{10,500}\.eyJ[\w-]{10,3000}\.[\w-]{20,700}/g;
+
+/** Parts of the keys that AWS, Stripe, Azure's emulator and jwt.io print in their manuals. */
+const DOCUMENTED = /EXAMPLE(?:KEY)?$|^sk_test_(?:4eC39HqLyj|BQokikJOvB)|^Eby8vdM02xNO|\.SflKxwRJSMeKKF2QT4[\w-]+$/;
+
+/** Every format has such a run, and most source code has none: it is what spares loading and running the rules. */
+const TOKEN_LIKE = /(?<![\w+/-])[\w+/-]{20}/;
+
+/** Some of secretlint's patterns are unbounded. Windows overlap by more than the longest token. */
+const WINDOW = 32_768;
+const OVERLAP = 4_500;
+
+/** Values that their own shape gives away, wherever they stand. */
+export async function findTokens(text: string, kind: FileKind): Promise<Span[]> {
+  const spans: Span[] = [];
+  for (let from = 0; from < text.length; from += WINDOW) {
+    const offset = Math.max(from - 1, 0);
+    const window = text.slice(offset, from + WINDOW + OVERLAP);
+    for (const span of await findInWindow(window)) {
+      const start = offset + span.start;
+      const value = window.slice(span.start, span.end);
+      if (start < from || start >= from + WINDOW || isStandIn(value)) continue;
+      if (isSequence(value) && kind.sample) continue;
+      spans.push({ ...span, start, end: offset + span.end });
+    }
+  }
+  return spans;
+}
+
+async function findInWindow(window: string): Promise<Span[]> {
+  if (!TOKEN_LIKE.test(window)) return [];
+  return [
+    ...Object.entries(FORMATS).flatMap(([what, pattern]) => spansOf(window, pattern, what, 'known')),
+    ...(await findWithSecretlint(window)),
+    ...spansOf(window, JWT, 'a signed web token', 'likely'),
+  ];
+}
+
+function spansOf(text: string, pattern: RegExp, what: string, certainty: Span['certainty']): Span[] {
+  return Array.from(text.matchAll(pattern), ({ index, 0: value }) => ({
+    start: index,
+    end: index + value.length,
+    what,
+    certainty,
+  }));
+}
+
+export function isDocumentedExample(value: string): boolean {
+  return DOCUMENTED.test(value);
+}
+
+function isStandIn(value: string): boolean {
+  return value.length < 20 || /^[a-z_-]+\d{0,3}$/.test(value) || isDocumentedExample(value) || isPlaceholder(value);
+}

@@ -1,0 +1,65 @@
+import { MASK } from '../../domain/defect-code.js';
+
+const FILLER =
+  /(.)\1{5,}|x{4,}|\*{3,}|\.{3}|…|example|sample|placeholder|dummy|fake|redacted|change[_-]?(?:me|this)|replace[_-]?(?:me|this|with)|your[_-]|[_-]here\b/gi;
+const TEST_WORD = /(?:^|[^a-z])(?:test|mock|demo|foo|bar|baz|todo|invalid|wrong|dev|insecure)(?![a-z])|^test/i;
+const CREDENTIAL_WORD = /p[a@4][s$5]{2}|pwd|s[e3]cr[e3]t|t[o0]k[e3]n|key|admin|credential|user|auth/i;
+const STOCK_PASSWORD =
+  /^(?:(?:my|the|some|new|old)?[_-]?(?:p[a@]ss(?:w[o0]r?d|phrase)?|s[e3]cr[e3]t|token)|guest|postgres|mysql|root|admin|default|abc123|\d+)$/i;
+
+/** Each of these can run or expand. Masking it would hide code from the reviewer. */
+const EXECUTABLE =
+  /\s|`|\$[({]|\{.*\}|<.*>|%\(|%\w+%|%[sdv]\b|\w\(.*\)|^\$[A-Za-z_]\w*$|\$[A-Z_]{3}|[;|&](?:ba|z)?sh\b/;
+const LOCATION = /^(?:[a-z][a-z\d+.-]*:\/\/|(?:arn|urn|env|file|vault|op):|~|\.{1,2}[/\\]|[a-z]:\\)|\.[a-z]{2,5}$/i;
+const PATTERN_OR_SELECTOR = /\\[\\bdswuxn.]|\[\^|\[\w-\w|\(\?|\.[*+]|^[#.@:*&!-]{1,2}[a-z][\w-]*$|^[[(].*[\])]$/i;
+const QUALIFIED_NAME =
+  /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_][\w-]*)+$|^[\w.-]*(?:\/[\w.-]+)+\/?$/;
+const VERSION = /^[\^~<>=v]*\d+\.\d+/;
+const TECHNICAL_TERM =
+  /oauth[12]|auth0|sha-?\d+|md5|base\d\d|utf-?\d+|x509|pkcs\d+|[ehr]s256|aes-?\d+|ec2|k8s|i18n|2fa|\b[sv]\d\b/gi;
+
+/** How often neighbours differ in being upper case, lower case or a digit: 0.65 in random text, 0.3 in camelCase. */
+export function irregularity(value: string): number {
+  const sample = value.slice(0, 256).replace(/[^A-Za-z\d]/g, '');
+  return (sample.match(/[A-Z]+|[a-z]+|\d+/g)?.length ?? 0) / Math.max(sample.length, 1);
+}
+
+/** Filler words excuse a value only when nothing long enough to be the secret stands beside them. */
+export function isPlaceholder(value: string): boolean {
+  const rest = value.replace(FILLER, ' ');
+  return rest !== value && !hasGeneratedPart(rest);
+}
+
+/** Typed by running along the alphabet or the digits. */
+export function isSequence(value: string): boolean {
+  return /abcdefg|1234567|qwerty|a1b2c3d4/i.test(value);
+}
+
+/**
+ * Whether a literal in a credential's place is a credential, and not a name, label, path, template or dummy.
+ * People choose passwords, so those may be short and wordy. Machines issue tokens.
+ */
+export function looksSecret(value: string, role: 'password' | 'token', sample: boolean): boolean {
+  if (!isPlainValue(value)) return false;
+  if (sample && isSequence(value)) return false;
+  if (hasGeneratedPart(value)) return true;
+  if (TEST_WORD.test(value) || QUALIFIED_NAME.test(value) || PATTERN_OR_SELECTOR.test(value)) return false;
+  if (sample && (CREDENTIAL_WORD.test(value) || value.length < 10 || /123|^[a-z\d]+(?:[_-][a-z\d]+)+$/.test(value))) {
+    return false;
+  }
+  const mixed = /[a-z]/i.test(value) && /\d|[!@#$%^&*].|[a-z]!$/i.test(value.replace(TECHNICAL_TERM, ''));
+  if (role === 'token') return mixed && value.length >= 12;
+  return mixed || (!sample && /^[a-z]{12,}$|^[a-z]+(?:-[a-z]+){3,}$/.test(value) && !CREDENTIAL_WORD.test(value));
+}
+
+/** Printable ASCII that is data, and no stand-in for the real thing. */
+export function isPlainValue(value: string): boolean {
+  if (!/^[!-~]{6,}$/.test(value) || value.includes(MASK) || isPlaceholder(value)) return false;
+  return ![STOCK_PASSWORD, EXECUTABLE, LOCATION, VERSION].some((pattern) => pattern.test(value));
+}
+
+function hasGeneratedPart(value: string): boolean {
+  if (/^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)) return true;
+  const parts = value.match(/[A-Za-z\d+/]{16,}/g) ?? [];
+  return parts.some((part) => /^[\da-f]+$/i.test(part) || irregularity(part) >= (/\d.*\d/.test(part) ? 0.4 : 0.5));
+}
