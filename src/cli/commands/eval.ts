@@ -1,0 +1,111 @@
+import path from 'node:path';
+import { Option, type Command } from 'commander';
+import { InputError } from '../../domain/errors.js';
+import type { CaseRun, Reviewer, Waiting } from '../../evals/run-cases.js';
+import { inertJson, inertLine } from '../../render/inert.js';
+import type { Settings } from '../../settings/settings.js';
+import type { Io } from '../io.js';
+import { addModelOptions, modelFrom, settingsFrom, type ModelOptions } from '../model-options.js';
+import { reportPending } from '../pending.js';
+
+export const EXIT_FELL_SHORT = 1;
+
+/** What `eval` and `corpus run` have in common. */
+export interface CaseOptions extends ModelOptions {
+  only?: string[];
+  work: string;
+  score: boolean;
+  json?: boolean;
+}
+
+interface EvalOptions extends CaseOptions {
+  pack?: string;
+  record?: string;
+  answers?: string;
+}
+
+export function addEvalCommand(program: Command, io: Io): void {
+  const command = program
+    .command('eval')
+    .description('review the fixture packs and grade each case')
+    .option('--pack <name>', 'only this pack')
+    .option('--record <file>', "save the model's answers")
+    .addOption(new Option('--answers <file>', 'replay saved answers').conflicts(['record', 'agent', 'offline']));
+  addCaseOptions(command).action((options: EvalOptions) => runEval(options, io));
+}
+
+async function runEval(options: EvalOptions, io: Io): Promise<void> {
+  const { selectCases } = await import('../../evals/case.js');
+  const { waitingOf } = await import('../../evals/run-cases.js');
+  const { gradePacks } = await import('../../evals/packs/grade.js');
+  const { readRecording, recordingReviewer, replayingReviewer } = await import('../../evals/packs/recording.js');
+  const { renderPackReport } = await import('../../evals/packs/render-report.js');
+  const { loadFixtures, runFixtures } = await import('../../evals/packs/run-packs.js');
+
+  const settings = await settingsFrom(options, io);
+  const fixtures = selectCases(loadFixtures(options.pack, settings.guardrails.limits), options.only);
+  const reviewer =
+    options.answers === undefined
+      ? await reviewerFrom(options, settings, io)
+      : replayingReviewer(readRecording(path.resolve(io.cwd, options.answers)), settings);
+  const recorder =
+    options.record === undefined ? null : recordingReviewer(reviewer, path.resolve(io.cwd, options.record));
+  const runs = await runFixtures(fixtures, recorder ?? reviewer);
+
+  const waiting = waitingOf(runs);
+  if (waiting.length > 0) return reportWaiting(waiting, io);
+  recorder?.save();
+  if (!options.score)
+    return reportDone(
+      runs.filter(({ subject }) => subject.expected.refusal === undefined),
+      io,
+    );
+
+  const replayed = options.answers !== undefined;
+  const report = gradePacks(runs, settings.rubric);
+  io.out(options.json ? inertJson({ replayed, ...report }, 2) : renderPackReport(report, replayed));
+  io.exit(report.passed.count === report.passed.total ? 0 : EXIT_FELL_SHORT);
+}
+
+export function addCaseOptions(command: Command): Command {
+  addModelOptions(command);
+  return command
+    .option('--only <names...>', 'only these cases, by id or alias')
+    .option('--work <dir>', 'where fetched commits and exported trees are kept', path.join('.lazycoder', 'evals'))
+    .option('--no-score', 'stop after the reviews, showing no label')
+    .option('--json', 'print the report as JSON, with every claim');
+}
+
+export async function reviewerFrom(options: CaseOptions, settings: Settings, io: Io): Promise<Reviewer> {
+  const modelFor = await modelFrom(options, settings, io);
+  if (!modelFor && !options.offline) {
+    throw new InputError('There is no model to measure. Set ANTHROPIC_API_KEY, or give --agent DIR or --offline.');
+  }
+  return {
+    settings,
+    modelFor: modelFor ?? (() => null),
+    credentials: io.env.ANTHROPIC_API_KEY ? [io.env.ANTHROPIC_API_KEY] : [],
+    trees: options.agent === undefined ? null : path.resolve(io.cwd, options.work, 'trees'),
+    onProgress: (done, cases) => io.progress(`Ran ${done} of ${cases} cases`),
+  };
+}
+
+export function reportWaiting(waiting: readonly Waiting[], io: Io): void {
+  reportPending(
+    waiting.map(({ request }) => request),
+    io,
+  );
+  for (const { alias, request } of waiting) io.out(inertLine(`case ${alias} ${request.requestFile}`));
+}
+
+/** Names cases by alias only, since whoever answered them reads this. */
+export async function reportDone(runs: readonly CaseRun[], io: Io): Promise<void> {
+  const { shortfallOf } = await import('../../evals/run-cases.js');
+  const shortfalls = runs.flatMap(({ subject, result }) => {
+    const shortfall = shortfallOf(result);
+    return shortfall === null ? [] : `case ${subject.alias}: ${shortfall}`;
+  });
+  for (const shortfall of shortfalls) io.note(inertLine(shortfall));
+  io.out('done');
+  io.exit(shortfalls.length === 0 ? 0 : EXIT_FELL_SHORT);
+}

@@ -1,0 +1,34 @@
+import type { ReviewJob } from '../app/job.js';
+import { InputError } from '../domain/errors.js';
+import { sha256 } from '../domain/hash.js';
+
+/** All that a reviewer is given. */
+export interface Material extends Pick<ReviewJob, 'change' | 'description' | 'base' | 'head'> {
+  /** Writes the files of the head, without history, into an empty folder. Null for a bare diff. */
+  exportHead: ((folder: string) => Promise<void>) | null;
+}
+
+/** A change to be reviewed and scored. */
+export interface Case {
+  /** May give the answer away, so no reviewer sees it. */
+  id: string;
+  /** Stands in for the id wherever a reviewer may look. */
+  alias: string;
+  /** Throws `InputError` when the change cannot be had or read. */
+  open(): Promise<Material>;
+}
+
+export function aliasOf(identity: unknown): string {
+  return sha256(JSON.stringify(identity)).slice(0, 12);
+}
+
+/** The cases that `names` lists by id or alias; all of them when there is no list. */
+export function selectCases<C extends Case>(cases: readonly C[], names: readonly string[] | undefined): readonly C[] {
+  if (!names) return cases;
+  const known = new Set(cases.flatMap(({ id, alias }) => [id, alias]));
+  const unknown = names.filter((name) => !known.has(name));
+  if (unknown.length > 0) {
+    throw new InputError(`--only names no selected case: ${unknown.join(', ')}. Give the id or the alias of a case.`);
+  }
+  return cases.filter(({ id, alias }) => names.includes(id) || names.includes(alias));
+}
