@@ -6,7 +6,8 @@ import { looksSecret } from './value.js';
 /** How a credential's name ends. `password_field` and `token_url` name something else. */
 const NAME_ENDING =
   /(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|authorization|(?:api|access|secret|private|auth|signing|encryption|master|app|license)[_.-]?key(?:_base)?)\d?\b/gi;
-const PASSWORD_NAME = /(?:pass(?:word|wd|phrase)|[_.-](?:pass|pwd)|secret(?:[_.-]?key)?)\d?$/i;
+const PASSWORD_NAME =
+  /(?:pass(?:word|wd|phrase)|(?:^|[_.-]|admin|db|root|smtp|user)pass|pwd|secret(?:[_.-]?key)?)\d?$/i;
 const OTHER_NAME =
   /(?:by|com|sur|render)pass$|(?:page|next|continuation|cursor|sync|cancel|csrf|xsrf|public|publishable|hashed|encrypted|existing)[_.-]?[a-z]{0,3}(?:token|key|password|secret)$|PublicKeyToken$/i;
 
@@ -19,6 +20,7 @@ const LOOK_UP = String.raw`[\w.:]{0,30}(?:env|ENV|Env)[\w.:]{0,60}(?:[([]["']\w{
 const SCHEME = '(?:(?:Bearer|Basic|[Tt]oken) )?';
 const QUOTED = String.raw`(?:[bruf@]{1,2}|\[\]byte\()?(?<quote>"""|["'\x60])${SCHEME}(?<value>(?:(?!\k<quote>)\S){6,500})\k<quote>`;
 const BARE = String.raw`${SCHEME}(?<value>[^\s"'\x60,;]{6,500})`;
+const WORD = String.raw`${SCHEME}(?<value>[^\s"'\x60,;&|<>]{6,500})(?=[\s"'\x60;&|<>]|$)`;
 
 /** Each is tried where a credential's name ends. */
 const LITERAL = new RegExp(
@@ -27,13 +29,14 @@ const LITERAL = new RegExp(
 );
 const SECOND_ARGUMENT = new RegExp(NEXT_ARGUMENT + QUOTED, 'dy');
 const SHELL_DEFAULT = new RegExp(String.raw`(?:${ASSIGNS}"?\$\{\w{1,80})?:[-=]?(?<value>[^\s"'{}]{6,500})\}`, 'dy');
-const PARAMETER = new RegExp(
-  String.raw`(?:=|: (?=Bearer |Basic ))${SCHEME}(?<value>[^\s"'\x60,;&]{6,500})(?=[\s"'\x60;&]|$)`,
-  'dy',
-);
+const PARAMETER = new RegExp(String.raw`(?:=|: (?=Bearer |Basic ))${WORD}`, 'dy');
 const SETTING = new RegExp(String.raw`${SPACE}=${SPACE}${BARE}(?=[\s\x60]|[,;]\s|$)`, 'dy');
+const SHELL_VARIABLE = new RegExp(String.raw`${SPACE}=${SPACE}${WORD}`, 'dy');
 const MAPPING = new RegExp(String.raw`${SPACE}:${SPACE}${BARE}(?=${SPACE}(?:\r?\n|\x60|$)|[ \t]{1,40}#)`, 'dy');
 
+/** The token in a status badge's address is public. */
+const BADGE = /\.svg\?$/;
+const OPENS_PARAMETER = /["'?&;]$/;
 const TAKES_NAME_AND_VALUE = /(?:env|environ\.(?:get|setdefault)|ENV\.fetch|Property|getOrDefault|config)\(["']$/i;
 
 /** Literals given to something that is named like a credential. */
@@ -64,13 +67,14 @@ function startOfName(text: string, ending: number): number {
   return start;
 }
 
-function valueAfter(text: string, name: Range, { syntax }: FileKind): Range | null {
+function valueAfter(text: string, name: Range, { syntax, shell }: FileKind): Range | null {
   const before = text.slice(Math.max(name.start - 30, 0), name.start);
+  if (BADGE.test(before)) return null;
   const patterns = [LITERAL];
   if (TAKES_NAME_AND_VALUE.test(before)) patterns.push(SECOND_ARGUMENT);
   if (syntax !== 'code') patterns.push(SHELL_DEFAULT);
-  if (/["'?&;]$/.test(before)) patterns.push(PARAMETER);
-  if (syntax !== 'code') patterns.push(SETTING, MAPPING);
+  if (OPENS_PARAMETER.test(before)) patterns.push(PARAMETER);
+  if (syntax !== 'code') patterns.push(shell ? SHELL_VARIABLE : SETTING, MAPPING);
   for (const pattern of patterns) {
     pattern.lastIndex = name.end;
     const match = pattern.exec(text);

@@ -10,10 +10,14 @@ const STOCK_PASSWORD =
 /** Each of these can run or expand. Masking it would hide code from the reviewer. */
 const EXECUTABLE =
   /\s|`|\$[({]|\{.*\}|<.*>|%\(|%\w+%|%[sdv]\b|\w\(.*\)|^\$[A-Za-z_]\w*$|\$[A-Z_]{3}|[;|&](?:ba|z)?sh\b/;
+/** What lies between two strings, as in `"password="+input1+"&"`, is code although quotes surround it. */
+const BETWEEN_STRINGS = /^[,;)\]}]|^[+.%].*[+.,]$/;
 const LOCATION = /^(?:[a-z][a-z\d+.-]*:\/\/|(?:arn|urn|env|file|vault|op):|~|\.{1,2}[/\\]|[a-z]:\\)|\.[a-z]{2,5}$/i;
 const PATTERN_OR_SELECTOR = /\\[\\bdswuxn.]|\[\^|\[\w-\w|\(\?|\.[*+]|^[#.@:*&!-]{1,2}[a-z][\w-]*$|^[[(].*[\])]$/i;
 const QUALIFIED_NAME =
   /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_][\w-]*)+$|^[\w.-]*(?:\/[\w.-]+)+\/?$/;
+/** Its alphabet has brackets, so it is told from code by its length and by not opening as a call. */
+const DJANGO_KEY = /^(?![a-z_]+\d?\(.*\)|.*\$\(.*\))(?=.*[!@#^])(?:django-insecure-)?[a-z\d!@#$%^&*()_=+-]{50}$/;
 const VERSION = /^[\^~<>=v]*\d+\.\d+/;
 const TECHNICAL_TERM =
   /oauth[12]|auth0|sha-?\d+|md5|base\d\d|utf-?\d+|x509|pkcs\d+|[ehr]s256|aes-?\d+|ec2|k8s|i18n|2fa|\b[sv]\d\b/gi;
@@ -40,6 +44,7 @@ export function isSequence(value: string): boolean {
  * People choose passwords, so those may be short and wordy. Machines issue tokens.
  */
 export function looksSecret(value: string, role: 'password' | 'token', sample: boolean): boolean {
+  if (DJANGO_KEY.test(value) && irregularity(value) >= 0.2) return true;
   if (!isPlainValue(value)) return false;
   if (sample && isSequence(value)) return false;
   if (hasGeneratedPart(value)) return true;
@@ -55,7 +60,7 @@ export function looksSecret(value: string, role: 'password' | 'token', sample: b
 /** Printable ASCII that is data, and no stand-in for the real thing. */
 export function isPlainValue(value: string): boolean {
   if (!/^[!-~]{6,}$/.test(value) || value.includes(MASK) || isPlaceholder(value)) return false;
-  return ![STOCK_PASSWORD, EXECUTABLE, LOCATION, VERSION].some((pattern) => pattern.test(value));
+  return ![STOCK_PASSWORD, EXECUTABLE, BETWEEN_STRINGS, LOCATION, VERSION].some((pattern) => pattern.test(value));
 }
 
 function hasGeneratedPart(value: string): boolean {

@@ -2,8 +2,8 @@ import type { FileChange } from '../../domain/change.js';
 import type { Detection } from '../../review/detectors.js';
 import { newSideOf, type NewLine } from './new-side.js';
 
-/** A row of equals signs alone proves nothing: it also underlines headings. */
-const MARKER = /^(?:<{7}|>{7})(?: (?![<>])|$)/;
+/** Git labels its markers. A bare row of any of these signs may underline a heading. */
+const MARKER = /^(?:<{7}|>{7}) [^<>]/;
 const FENCE = /^ {0,3}(`{3,20}|~{3,20})(.?)/;
 const MARKDOWN = /\.(?:mdx?|markdown)$/i;
 /** Search-and-replace blocks, an edit format for language models, borrow the markers. */
