@@ -1,43 +1,53 @@
+import { number } from './figures.js';
+
 /** A run of Markdown lines in a frame. It may lose whole lines from its end. */
 export interface Block {
-  opening: string;
   lines: string[];
-  closing: string;
-  /** Stands for the block when none of its lines fit. No longer than the frame. */
-  stub: string;
+  /** The block's text, given the `kept` lines that fit as `body`. */
+  frame(body: string, kept: number): string;
 }
 
 export const BLOCK_GAP = '\n\n';
 
-export function block(opening: string, lines: string[], stub = ''): Block {
-  return { opening, lines, closing: '', stub };
+/** Lines under an opening that stays when they are gone. */
+export function titled(opening: string, lines: string[]): Block {
+  return { lines, frame: (body) => `${opening}\n${body}`.trimEnd() };
 }
 
-/** `summary` is HTML, in which Markdown's escapes mean nothing: it must hold no untrusted text. */
+/** `summary` becomes HTML, in which Markdown's escapes mean nothing: it must hold no untrusted text. */
 export function folded(summary: string, lines: string[], opening = ''): Block {
   return {
-    opening: `<details><summary>${summary}</summary>\n${opening && `\n${opening}`}`,
     lines,
-    closing: '\n</details>',
-    stub: `${summary}: left out.`,
+    frame(body, kept) {
+      if (kept === 0) return `${summary} (not shown)`;
+      const share = kept < lines.length ? ` (${number(kept)} shown)` : '';
+      return `<details><summary>${summary}${share}</summary>\n\n${opening}${body}\n\n</details>`;
+    },
   };
 }
 
 /** How many lines of each block fit in `room` characters, when earlier blocks are served first. */
 export function fit(blocks: readonly Block[], room: number): Map<Block, number> {
   const present = blocks.filter(({ lines }) => lines.length > 0);
-  let left = room;
-  for (const { opening, closing } of present) left -= `${opening}\n${closing}${BLOCK_GAP}`.length;
+  let left = present.reduce((rest, block) => rest - longestFrame(block) - BLOCK_GAP.length, room);
 
   const kept = new Map<Block, number>();
-  for (const entry of present) {
-    const firstCut = entry.lines.findIndex((line) => (left -= line.length + 1) < 0);
-    kept.set(entry, firstCut < 0 ? entry.lines.length : firstCut);
+  for (const block of present) {
+    let count = 0;
+    for (const line of block.lines) {
+      left -= line.length + 1;
+      if (left >= 0) count++;
+    }
+    kept.set(block, count);
   }
   return kept;
 }
 
-export function renderBlock({ opening, lines, closing, stub }: Block, kept = lines.length): string {
-  if (lines.length === 0) return '';
-  return kept === 0 ? stub : [opening, ...lines.slice(0, kept), closing].filter(Boolean).join('\n');
+export function renderBlock(block: Block, kept = block.lines.length): string {
+  return block.lines.length === 0 ? '' : block.frame(block.lines.slice(0, kept).join('\n'), kept);
+}
+
+function longestFrame(block: Block): number {
+  const all = block.lines.length;
+  return Math.max(...[0, all - 1, all].map((kept) => block.frame('', kept).length));
 }

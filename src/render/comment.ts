@@ -3,11 +3,12 @@ import type { Location } from '../domain/finding.js';
 import type { ReviewRecord } from '../domain/record.js';
 import type { Severity } from '../domain/rubric.js';
 import { clip, counted } from '../domain/text.js';
-import { block, BLOCK_GAP, fit, folded, renderBlock, type Block } from './blocks.js';
-import { few, number, shortSha } from './figures.js';
+import { BLOCK_GAP, fit, folded, renderBlock, titled, type Block } from './blocks.js';
+import { few, number, shortPath, shortSha } from './figures.js';
 import { heading } from './heading.js';
 import { code, link, prose, tableRow } from './markdown.js';
-import { outline, placeOf, TITLES, type Claim, type Outline, type Remark } from './outline.js';
+import { outline, placeOf, removedMark, TITLES, type Claim, type Outline } from './outline.js';
+import type { Remark } from './remarks.js';
 
 export interface CommentOptions {
   fileUrl(path: string, side: Side, line: number, endLine: number | null): string;
@@ -17,14 +18,14 @@ export interface CommentOptions {
 }
 
 /** Longer lists go on inside a fold. */
-const OPEN_FINDINGS = 15;
+const OPEN_FINDINGS = 10;
 const OPEN_REMARKS = 5;
 const PATHS_PER_REMARK = 3;
 
 /** About what fits on one line of the findings table. */
 const CELL_CHARS = 64;
 
-const TABLE_HEAD = [tableRow(['Rule', 'Finding']), tableRow([':--', ':--'])].join('\n');
+const TABLE_HEAD = `${tableRow(['Rule', 'Finding'])}\n${tableRow([':--', ':--'])}\n`;
 
 const SEVERITY_LABELS: Record<Severity, string> = {
   high: '🔴&nbsp;**High**',
@@ -38,7 +39,7 @@ export function renderComment(record: ReviewRecord, options: CommentOptions): st
   const commit = record.head_sha === null ? [] : [`Commit ${code(shortSha(record.head_sha))}`];
   const top = [heading(record.verdict, facts.headline), [...commit, ...facts.counts].join(' · '), facts.caveat ?? ''];
   const run = options.runUrl === null ? [] : [link('workflow run', options.runUrl)];
-  const footer = `<sub>${[...facts.run.map((part) => prose(part)), ...run].join(' · ')}</sub>`;
+  const footer = `<sub>${[prose(facts.answerer), ...facts.run, ...run].join(' · ')}</sub>`;
   const { blocks, byPriority, findings } = layOut(facts, options);
 
   const page = (body: string[]) => `${[...top, ...body, footer].filter(Boolean).join(BLOCK_GAP)}\n`;
@@ -69,9 +70,9 @@ function layOut(facts: Outline, options: CommentOptions): Record<'blocks' | 'byP
 
   const rows = facts.findings.map((finding) => findingRow(finding, options));
   const more = rows.slice(OPEN_FINDINGS);
-  const findings = [
-    block(TABLE_HEAD, rows.slice(0, OPEN_FINDINGS)),
-    { ...folded(counted(more.length, 'more finding'), more, TABLE_HEAD), stub: '' },
+  const findings: Block[] = [
+    { lines: rows.slice(0, OPEN_FINDINGS), frame: (body, kept) => (kept === 0 ? '' : TABLE_HEAD + body) },
+    folded(counted(more.length, 'more finding'), more, TABLE_HEAD),
   ];
 
   const folds = [
@@ -90,7 +91,7 @@ function layOut(facts: Outline, options: CommentOptions): Record<'blocks' | 'byP
 function openList(title: string, items: string[], prefix = ''): [start: Block, rest: Block] {
   const start = items.slice(0, OPEN_REMARKS).map((item) => prefix + item);
   const rest = items.slice(OPEN_REMARKS);
-  return [block(title, start, title), folded(`${number(rest.length)} more`, rest)];
+  return [titled(title, start), folded(`${number(rest.length)} more`, rest)];
 }
 
 function coverage({ unreviewed, skipped, lesserDoubts }: Outline): Block {
@@ -110,25 +111,26 @@ function coverage({ unreviewed, skipped, lesserDoubts }: Outline): Block {
 function findingRow({ severity, rule, location, reason, quote, standing }: Claim, options: CommentOptions): string {
   const detail = [
     placeLink(location, options),
-    prose(reason, CELL_CHARS),
     quote && code(quote, CELL_CHARS),
+    prose(reason, CELL_CHARS),
     standing && `<sub>${prose(standing)}</sub>`,
   ];
-  return tableRow([`${SEVERITY_LABELS[severity]}<br><sub>${prose(rule)}</sub>`, detail.filter(Boolean).join('<br>')]);
+  const label = `${SEVERITY_LABELS[severity]}<br><sub>${prose(rule).replace(/^([\w-]+) /, '$1&nbsp;')}</sub>`;
+  return tableRow([label, detail.filter(Boolean).join('<br>')]);
 }
 
 function claimItem({ rule, location, reason, standing }: Claim, options: CommentOptions): string {
-  return `- ${placeLink(location, options)} · ${prose(rule)}<br>${prose(reason)}<br><sub>${prose(standing)}</sub>`;
+  return `- ${placeLink(location, options)} · ${prose(rule)}<br>${prose(reason)}<br><sup>${prose(standing)}</sup>`;
 }
 
 function remarkItem({ subject, paths, text }: Remark): string {
-  const where = paths.length > 0 ? ` (${few(paths, PATHS_PER_REMARK, code)})` : '';
-  return `- ${prose(subject)}${where}: ${prose(text)}`;
+  const where = few(paths, PATHS_PER_REMARK, (path) => code(shortPath(path, CELL_CHARS)));
+  return `- ${prose(subject)}: ${prose(text)}${where && `<br><sup>${where}</sup>`}`;
 }
 
 function placeLink(location: Location, options: CommentOptions): string {
   const url = options.fileUrl(location.file, location.side, location.line, location.end_line);
-  return link(code(placeOf(location, CELL_CHARS)), url) + (location.side === 'old' ? ' (removed)' : '');
+  return link(code(placeOf(location, CELL_CHARS)), url) + removedMark(location);
 }
 
 function shortened(findings: number, { runUrl }: CommentOptions): string {

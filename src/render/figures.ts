@@ -12,6 +12,12 @@ export function shortSha(sha: string): string {
   return sha.slice(0, 7);
 }
 
+/** A long path loses its start, because its end says more. */
+export function shortPath(path: string, maxChars: number): string {
+  if (path.length <= maxChars) return path;
+  return `…${path.slice(1 - maxChars).replace(/^[^/]*(?=\/)|^[\uDC00-\uDFFF]/, '')}`;
+}
+
 /** "a, b and c", or "a, b and 7 more" past the limit. */
 export function few(items: readonly string[], limit: number, show = (item: string) => item): string {
   const shown = items.slice(0, limit).map((item) => show(item));

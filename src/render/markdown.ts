@@ -31,7 +31,7 @@ export function prose(text: string, maxWord = MAX_CHARS): string {
   return joinTouchingCode(piecesOf(breakable(bounded(collapseSpace(text)), maxWord)))
     .map((piece) => (piece.isCode ? codeSpan(piece.text) : escapeText(piece.text)))
     .join('')
-    .replace(/^[-+=]/, '\\$&')
+    .replace(/^[-+=:]/, '\\$&')
     .replace(/^(\d+)([.)])/, '$1\\$2');
 }
 

@@ -2,8 +2,8 @@ import type { Backing, Candidate, Location } from '../domain/finding.js';
 import type { FileEntry, ReviewRecord } from '../domain/record.js';
 import { SEVERITIES, type Severity } from '../domain/rubric.js';
 import { clip, collapseSpace, compareText, counted } from '../domain/text.js';
-import { outcomeKey } from '../domain/verdict.js';
-import { cost, few, number } from './figures.js';
+import { cost, few, number, shortPath } from './figures.js';
+import { abstentions, filesWithStatus, unansweredRules, type Remark } from './remarks.js';
 
 /** A candidate of any standing, ready to show. */
 export interface Claim {
@@ -17,14 +17,7 @@ export interface Claim {
   standing: string;
 }
 
-/** Reads as "subject (paths): text". */
-export interface Remark {
-  subject: string;
-  paths: string[];
-  text: string;
-}
-
-/** What every report says, in the same words and order. The text is bounded, but it is untrusted and not escaped. */
+/** What every report says, in the same words and order. Its text is bounded but not escaped. */
 export interface Outline {
   /** The verdict, and what a reader must not miss about it. */
   headline: string;
@@ -43,7 +36,8 @@ export interface Outline {
   dismissed: Claim[];
   skipped: Remark[];
   warnings: string[];
-  /** Who answered, how, and at what cost. */
+  answerer: string;
+  /** The mode, the calls and the cost. Trusted, like the headline, the counts and the caveat. */
   run: string[];
 }
 
@@ -65,31 +59,33 @@ const BACKERS: Record<Backing, string> = {
 };
 
 export function outline(record: ReviewRecord): Outline {
-  const claims = <T extends Candidate>(candidates: readonly T[], standingOf: (candidate: T) => string) =>
-    claimsOf(record, candidates, standingOf);
   return {
     headline: headlineOf(record),
     counts: countsOf(record),
     caveat: caveatOf(record),
-    unreviewed: fileRemarks(record.files, 'unreviewed'),
-    unanswered: unansweredRules(record),
-    doubts: abstentions(record, ['high']),
-    lesserDoubts: abstentions(record, ['medium', 'low']),
-    findings: claims(record.findings, backingOf),
-    unconfirmed: claims(record.unresolved, backingOf),
-    notes: claims(record.notes, ({ why }) => `Only a note: ${why}`),
-    dismissed: claims(record.dismissed, ({ by, why }) => `Dismissed by ${BACKERS[by]}: ${why}`),
-    skipped: fileRemarks(record.files, 'skipped'),
+    unreviewed: filesWithStatus(record, 'unreviewed').map(bounded),
+    unanswered: unansweredRules(record).map(bounded),
+    doubts: abstentions(record, ['high']).map(bounded),
+    lesserDoubts: abstentions(record, ['medium', 'low']).map(bounded),
+    findings: claimsOf(record, record.findings, backingOf),
+    unconfirmed: claimsOf(record, record.unresolved, backingOf),
+    notes: claimsOf(record, record.notes, ({ why }) => `Only a note: ${why}`),
+    dismissed: claimsOf(record, record.dismissed, ({ by, why }) => `Dismissed by ${BACKERS[by]}: ${why}`),
+    skipped: filesWithStatus(record, 'skipped').map(bounded),
     warnings: record.warnings.map((warning) => line(warning, MAX_CHARS.remark)),
+    answerer: answererOf(record),
     run: runOf(record),
   };
 }
 
-/** `path:line`. A long path loses its start, because its end says more. */
 export function placeOf({ file, line, end_line }: Location, maxChars = MAX_CHARS.path): string {
-  const tail = file.slice(-maxChars).replace(/^[^/]*(?=\/)|^[\uDC00-\uDFFF]/, '');
   const range = end_line === null || end_line === line ? '' : `-${end_line}`;
-  return `${file.length > maxChars ? `…${tail}` : file}:${line}${range}`;
+  return `${shortPath(file, maxChars)}:${line}${range}`;
+}
+
+/** Follows a place, whose line number would otherwise be taken for one in today's file. */
+export function removedMark({ side }: Location): string {
+  return side === 'old' ? ' (removed)' : '';
 }
 
 function headlineOf({ verdict, complete, offline }: ReviewRecord): string {
@@ -129,10 +125,10 @@ function claimsOf<T extends Candidate>(
   candidates: readonly T[],
   standingOf: (candidate: T) => string,
 ): Claim[] {
-  const rules = rulesOf(record);
+  const rules = new Map(record.rubric.map((rule) => [rule.id, rule]));
   return candidates
     .map((candidate) => ({
-      rule: rules.get(candidate.rule_id)?.name ?? line(candidate.rule_id, MAX_CHARS.name),
+      rule: line(`${candidate.rule_id} ${rules.get(candidate.rule_id)?.category ?? ''}`, MAX_CHARS.name),
       severity: rules.get(candidate.rule_id)?.severity ?? 'low',
       location: candidate.location,
       reason: line(candidate.reason, MAX_CHARS.reason),
@@ -157,85 +153,25 @@ function backingOf({ backed_by, code }: Candidate): string {
   return backers.length > 0 ? `Backed by ${few(backers, Infinity)}` : '';
 }
 
-function fileRemarks(files: readonly FileEntry[], status: FileEntry['status']): Remark[] {
-  const entries = files.filter((file) => file.status === status);
-  return groupBy(entries, (file) => file.reason ?? '').map(([reason, group]) =>
-    remark(
-      `${counted(group.length, 'file')} ${status}`,
-      group.map((file) => file.path),
-      reason,
-    ),
-  );
+function answererOf({ provider, model, offline }: ReviewRecord): string {
+  if (offline || provider === null) return 'no model was called';
+  return provider === 'agent' ? 'answered by an agent' : line(model ?? provider, MAX_CHARS.name);
 }
 
-function unansweredRules(record: ReviewRecord): Remark[] {
-  const recorded = new Set([...record.rule_results, ...record.rule_errors].map(outcomeKey));
-  const silent = record.units
-    .flatMap((unit) => unit.rules.map((rule_id) => ({ rule_id, unit: unit.id, message: 'No answer was recorded.' })))
-    .filter((outcome) => !recorded.has(outcomeKey(outcome)));
-
-  const pathsOf = unitPaths(record);
-  return groupBy([...record.rule_errors, ...silent], (error) => error.message).map(([message, errors]) => {
-    const ids = [...new Set(errors.map((error) => error.rule_id))];
-    const rules = ids.length > 4 ? counted(ids.length, 'rule') : few(ids, Infinity);
-    return remark(`${rules} unanswered`, pathsOf(errors), message);
-  });
+function runOf({ provider, mode, offline, usage }: ReviewRecord): string[] {
+  if (offline && mode !== 'off') return [];
+  if (provider === null) return [`mode ${mode}`];
+  return [`mode ${mode}`, counted(usage.calls, 'call'), `cost ${cost(provider === 'agent' ? null : usage.dollars)}`];
 }
 
-function abstentions(record: ReviewRecord, severities: readonly Severity[]): Remark[] {
-  const rules = rulesOf(record);
-  const pathsOf = unitPaths(record);
-  return record.rule_results
-    .filter((result) => result.outcome === 'insufficient_context' && severities.includes(result.severity))
-    .map((result) =>
-      remark(`${rules.get(result.rule_id)?.name ?? result.rule_id} lacked context`, pathsOf([result]), result.missing),
-    );
-}
-
-function runOf({ provider, model, mode, offline, usage }: ReviewRecord): string[] {
-  if (offline) return ['detectors only', 'no model was called'];
-  if (provider === null) return [`mode ${mode}`, 'no model was called'];
-  return [
-    provider === 'agent' ? 'answered by an agent' : line(model ?? provider, MAX_CHARS.name),
-    `mode ${mode}`,
-    counted(usage.calls, 'call'),
-    `cost ${cost(provider === 'agent' ? null : usage.dollars)}`,
-  ];
-}
-
-function rulesOf({ rubric }: ReviewRecord): Map<string, { name: string; severity: Severity }> {
-  return new Map(
-    rubric.map(({ id, category, severity }) => [id, { name: line(`${id} ${category}`, MAX_CHARS.name), severity }]),
-  );
-}
-
-/** Gives the files of the units that some outcomes belong to. */
-function unitPaths({ units }: ReviewRecord): (outcomes: readonly { unit: string }[]) => string[] {
-  const files = new Map(units.map((unit) => [unit.id, unit.files]));
-  return (outcomes) => {
-    const ids = [...new Set(outcomes.map((outcome) => outcome.unit))];
-    return [...new Set(ids.flatMap((id) => files.get(id) ?? []))];
-  };
-}
-
-function remark(subject: string, paths: readonly string[], text: string | null): Remark {
+function bounded({ subject, text, paths }: Remark): Remark {
   return {
     subject: line(subject, MAX_CHARS.remark),
-    paths: paths.map((path) => clip(path, MAX_CHARS.path)),
-    text: line(text ?? '', MAX_CHARS.remark),
+    text: line(text, MAX_CHARS.remark),
+    paths: paths.map((path) => shortPath(path, MAX_CHARS.path)),
   };
 }
 
 function line(text: string, maxChars: number): string {
   return clip(collapseSpace(text), maxChars);
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [string, T[]][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return [...groups];
 }

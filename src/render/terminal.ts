@@ -1,14 +1,16 @@
 import type { Location } from '../domain/finding.js';
 import type { ReviewRecord } from '../domain/record.js';
-import { counted } from '../domain/text.js';
+import { clip, counted } from '../domain/text.js';
 import type { Verdict } from '../domain/verdict.js';
 import { few, number, shortSha } from './figures.js';
 import { inertLine } from './inert.js';
-import { outline, placeOf, TITLES, type Claim, type Remark } from './outline.js';
+import { outline, placeOf, removedMark, TITLES, type Claim } from './outline.js';
 import { palette, type Paint, type Palette } from './palette.js';
+import type { Remark } from './remarks.js';
 import { screen, SEVERITY_PAINT, wrap, type TerminalOptions } from './screen.js';
 
 const PATHS_PER_REMARK = 10;
+const BRIEF_CHARS = 160;
 const INDENT = '  ';
 
 const VERDICT_PAINT: Record<Verdict, keyof Palette> = {
@@ -31,7 +33,7 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
   const commit = record.head_sha === null ? [] : [`commit ${shortSha(record.head_sha)}`];
   return screen([
     ...facts.findings.map((finding) => findingLines(finding, paint, width)),
-    list(counted(facts.notes.length, 'note'), facts.notes.map(claimText), paint.bold),
+    list(counted(facts.notes.length, 'note'), facts.notes.map(briefText), paint.bold),
     list(`${number(facts.dismissed.length)} dismissed`, facts.dismissed.map(dismissalText), paint.bold),
     list('Coverage', [...facts.skipped, ...facts.lesserDoubts].map(remarkText), paint.bold),
     list(counted(facts.warnings.length, 'warning'), facts.warnings, alarm),
@@ -39,7 +41,7 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
     list(TITLES.doubts, facts.doubts.map(remarkText), alarm),
     list(TITLES.gaps, [...facts.unreviewed, ...facts.unanswered].map(remarkText), alarm),
     [
-      ...wrap([...commit, ...facts.run].join(' · '), width).map(paint.dim),
+      ...wrap([...commit, facts.answerer, ...facts.run].join(' · '), width).map(paint.dim),
       ...wrap(facts.caveat ?? '', width),
       `${paint.bold(paint[VERDICT_PAINT[record.verdict]](facts.headline))}  ${facts.counts.join(' · ')}`,
     ],
@@ -62,14 +64,18 @@ function claimText({ location, rule, reason }: Claim): string {
   return `${place(location)} ${rule}: ${reason}`;
 }
 
+function briefText(claim: Claim): string {
+  return claimText({ ...claim, reason: clip(claim.reason, BRIEF_CHARS) });
+}
+
 function dismissalText(claim: Claim): string {
-  return `${claimText(claim)} ${claim.standing}`;
+  return `${briefText(claim)} ${claim.standing}`;
 }
 
 function remarkText({ subject, paths, text }: Remark): string {
-  return `${subject}${paths.length > 0 ? ` (${few(paths, PATHS_PER_REMARK)})` : ''}: ${text}`;
+  return `${subject}: ${text}${paths.length > 0 ? ` (${few(paths, PATHS_PER_REMARK)})` : ''}`;
 }
 
 function place(location: Location): string {
-  return placeOf(location) + (location.side === 'old' ? ' (removed)' : '');
+  return placeOf(location) + removedMark(location);
 }

@@ -1,0 +1,96 @@
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { collapseSpace } from '../../src/domain/text.js';
+import { renderComment } from '../../src/render/comment.js';
+import { visible } from '../../src/render/inert.js';
+import { code, link, prose, tableRow } from '../../src/render/markdown.js';
+import { renderNotReviewed } from '../../src/render/not-reviewed.js';
+import { hostileText, recordFullOf } from '../render/hostile-text.js';
+
+const EXTENSIONS = ['table', 'autolink', 'strikethrough', 'tagfilter', 'footnotes'];
+const ENTITIES = { lt: '<', gt: '>', quot: '"', amp: '&' };
+const OPTIONS = {
+  fileUrl: (path, side, line) => `https://github.test/${side}/${path}#L${line}`,
+  runUrl: 'https://github.test/run',
+  maxChars: 65_000,
+};
+
+/** What GitHub acts on in rendered text outside code. */
+const LIVE = /@|\$|#\d|GH-\d|:\w+:|:\/\/|\b[\da-f]{7,40}\b/;
+
+const html = (markdown) =>
+  execFileSync('cmark-gfm', ['--unsafe', ...EXTENSIONS.flatMap((name) => ['-e', name])], {
+    input: markdown,
+    encoding: 'utf8',
+  });
+
+/** Every tag but `code`, which text may ask for, with link targets blanked. */
+const structure = (page) =>
+  page
+    .match(/<[^>]*>/g)
+    .filter((tag) => !/^<\/?code>$/.test(tag))
+    .map((tag) => tag.replace(/href="https:\/\/github\.test\/[^"]*"/, 'href'));
+
+const textOf = (page) =>
+  page
+    .replace(/<[^>]*>/g, '')
+    .replace(/&(lt|gt|quot|amp);/g, (_, name) => ENTITIES[name])
+    .replace(/[\u2060\u200B]/g, '');
+
+const outsideCode = (page) => textOf(page.replace(/<code>.*?<\/code>|<br>/g, ' '));
+const withoutBackticks = (text) => text.replaceAll('`', '');
+const holds = (property) => fc.assert(fc.property(hostileText, property), { seed: 5, numRuns: 300 });
+
+describe('text stays text under cmark-gfm', () => {
+  test('a comment has the structure of a benign one, and nothing in it is live', () => {
+    const benign = structure(html(renderComment(recordFullOf('plain'), OPTIONS)));
+    expect(benign).toEqual(expect.arrayContaining(['<table>', '<details>', '<blockquote>', '<a href>']));
+    holds((text) => {
+      const markdown = renderComment(recordFullOf(text), OPTIONS);
+      const page = html(markdown);
+      expect(structure(page)).toEqual(benign);
+      expect(outsideCode(page).replace('$0.08', '')).not.toMatch(LIVE);
+      expect(markdown).not.toMatch(/<!--|##\[|^\s*::/m);
+    });
+  });
+
+  test('so does the summary of a run with no record', () => {
+    const summary = (text) => html(renderNotReviewed({ verdict: 'ERROR', reason: text, headSha: text }));
+    const benign = structure(summary('plain'));
+    holds((text) => {
+      const page = summary(text);
+      expect(structure(page)).toEqual(benign);
+      expect(outsideCode(page)).not.toMatch(LIVE);
+    });
+  });
+
+  test('code survives to the character, in a table and outside one', () => {
+    holds((text) => {
+      const page = html(`a ${code(text)}\n\n${tableRow([code(text, 20)])}\n|-|`);
+      expect(page.match(/<code>.*?<\/code>/g).map(textOf)).toEqual([visible(text), visible(text)]);
+    });
+  });
+
+  test('prose survives, but for its spacing and the backticks that mark its code', () => {
+    holds((text) => {
+      const page = html(`${prose(text)}\n\n${tableRow([prose(text, 20)])}\n|-|`);
+      const shown = [/<p>(.*)<\/p>/, /<th>(.*)<\/th>/].map((element) => textOf(element.exec(page)[1]));
+      const expected = withoutBackticks(visible(collapseSpace(text)));
+      expect(shown.map(withoutBackticks)).toEqual([expected, expected]);
+    });
+  });
+
+  test('a URL stays inside its link and keeps its meaning', () => {
+    holds((text) => {
+      const page = html(link('here', `https://github.test/${text}`));
+      const target = /^<p><a href="https:\/\/github\.test\/([^"]*)">here<\/a><\/p>\n$/.exec(page)[1];
+      expect(decodeURIComponent(textOf(target))).toBe(text.replaceAll('\uD800', '\uFFFD'));
+    });
+  });
+
+  test("a model's inline code shows as code, and a mention becomes code", () => {
+    expect(html(prose('Call `find(*args)` when a_b < 3 (ask @org/team).'))).toBe(
+      '<p>Call <code>find(*args)</code> when a_b &lt; 3 (ask <code>@org/team</code>).</p>\n',
+    );
+  });
+});
