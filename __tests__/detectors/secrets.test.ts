@@ -112,6 +112,7 @@ test.each([
   ['ca.pem', [marker('BEGIN', 'CERTIFICATE'), ...KEY_BODY, marker('END', 'CERTIFICATE')].join('\n')],
   ['tests/test_login.py', 'login(password="password", secret="secret")'],
   ['tests/test_login.py', 'password = "secret123"'],
+  ['test/client.js', `authorization: 'Basic ${btoa('foo:bar')}'`],
 ])('%s: %s is no secret', async (path, text) => {
   expect(await scan(added(path, text))).toEqual([]);
 });

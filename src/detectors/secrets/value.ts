@@ -53,7 +53,7 @@ export function looksSecret(value: string, role: 'password' | 'token', sample: b
     return false;
   }
   const mixed = /[a-z]/i.test(value) && /\d|[!@#$%^&*].|[a-z]!$/i.test(value.replace(TECHNICAL_TERM, ''));
-  if (role === 'token') return mixed && value.length >= 12;
+  if (role === 'token') return !sample && mixed && value.length >= 12;
   return mixed || (!sample && /^[a-z]{12,}$|^[a-z]+(?:-[a-z]+){3,}$/.test(value) && !CREDENTIAL_WORD.test(value));
 }
 
