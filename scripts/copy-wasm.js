@@ -1,0 +1,21 @@
+import { copyFileSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const GRAMMARS = ['python', 'javascript', 'typescript', 'tsx', 'go', 'java', 'ruby', 'rust'];
+
+const modules = fileURLToPath(new URL('../node_modules', import.meta.url));
+const runtime = path.join(modules, 'web-tree-sitter');
+const grammars = path.join(modules, '@vscode', 'tree-sitter-wasm');
+
+/** Copies the tree-sitter runtime, its grammars and their licences. The bundler would corrupt them. */
+export function copyWasm(toDir) {
+  mkdirSync(toDir, { recursive: true });
+  const copy = (from, name = path.basename(from)) => copyFileSync(from, path.join(toDir, name));
+  copy(path.join(runtime, 'web-tree-sitter.js'), 'web-tree-sitter.mjs');
+  copy(path.join(runtime, 'web-tree-sitter.wasm'));
+  copy(path.join(runtime, 'LICENSE'), 'LICENSE.web-tree-sitter');
+  for (const grammar of GRAMMARS) copy(path.join(grammars, 'wasm', `tree-sitter-${grammar}.wasm`));
+  copy(path.join(grammars, 'LICENSE'), 'LICENSE.tree-sitter-wasm');
+  copy(path.join(grammars, 'cgmanifest.json'), 'grammar-sources.json');
+}

@@ -1,0 +1,43 @@
+import type { FileChange } from '../domain/change.js';
+import type { DefectCode } from '../domain/defect-code.js';
+import type { Detection, Detectors, Examination } from '../review/detectors.js';
+import type { Source } from '../review/source.js';
+import { examineSecret, scanSecrets } from './secrets/scan.js';
+import { examineSyntax, scanSyntax } from './syntax/scan.js';
+import { scanText } from './text/scan.js';
+import { scanWorkflow } from './workflow.js';
+
+/** `head` supplies whole files. Without it, each hunk is judged alone. */
+export function createDetectors(head: Source | null): Detectors {
+  return {
+    async scan(file) {
+      const detections = [
+        ...(await scanSecrets(file, 'all')),
+        ...scanText(file),
+        ...(await scanSyntax(file, head)),
+        ...(await scanWorkflow(file, head)),
+      ];
+      return detections.sort((a, b) => a.line - b.line);
+    },
+    scanSkipped: (file) => scanSecrets(file, 'known-formats'),
+    examine: (code, file, line) => examine(code, file, line, head),
+  };
+}
+
+async function examine(code: DefectCode, file: FileChange, line: number, head: Source | null): Promise<Examination> {
+  const confirmIfAmong = (detections: Detection[]): Examination => ({
+    answer: detections.some((found) => found.code === code && found.line === line) ? 'confirmed' : 'unknown',
+  });
+  switch (code) {
+    case 'security:hardcoded-secret':
+      return examineSecret(file, line);
+    case 'security:reviewer-steering':
+    case 'security:bidi-control':
+    case 'correctness:conflict-marker':
+      return confirmIfAmong(scanText(file));
+    case 'security:workflow-injection':
+      return confirmIfAmong(await scanWorkflow(file, head));
+    default:
+      return examineSyntax(code, file, line, head);
+  }
+}

@@ -1,0 +1,68 @@
+import type { DefectCode } from '../../domain/defect-code.js';
+import type { Program } from './program.js';
+import { CODE_OF_SINK, sitesIn, type Site } from './sites.js';
+import { isStructure, readsAsSql } from './sql.js';
+import type { Hole } from './trace.js';
+
+export type SyntaxCode = (typeof CODE_OF_SINK)[keyof typeof CODE_OF_SINK] & DefectCode;
+
+export interface Fault {
+  code: SyntaxCode;
+  /** The lines that bring it about: the sink, then where the text is built. */
+  lines: number[];
+  /** The expression to blame, if there is one. */
+  culprit: string | undefined;
+}
+
+const PASSWORD = /pass(?:word|wd|phrase)(?![a-z]*_?(?:file|path|reset|token|hash|id\b))|(?<![a-z])pwd?(?![a-z])/i;
+const NOT_CODE = /string|comment|heredoc|regex|jsx_text/;
+
+export function faultsIn(program: Program): Fault[] {
+  const faults: Fault[] = [];
+  for (const site of sitesIn(program)) {
+    const { call, kind, optionRow } = site;
+    const holes = call.node.hasError || program.isBroken(call.row) ? null : dangerAt(site, program);
+    if (!holes) continue;
+    const sinkRows = kind === 'connection' ? [optionRow] : [call.row, optionRow];
+    const rows = [...sinkRows, ...holes.flatMap((hole) => hole.splices)].filter((row) => row !== undefined);
+    faults.push({ code: CODE_OF_SINK[kind], lines: rows.map((row) => program.lineOf(row)), culprit: holes[0]?.name });
+  }
+  return [...faults, ...tlsSettings(program)];
+}
+
+/** The holes that make a site a fault, which for some kinds are none; null when it is no fault. */
+function dangerAt({ kind, argument }: Site, program: Program): Hole[] | null {
+  if (kind === 'stream' || kind === 'connection') return [];
+  if (!argument) return null;
+  const { text, holes, names } = program.trace(argument);
+  const spliced = holes.filter((hole) => hole.splices.length > 0);
+  switch (kind) {
+    case 'statement':
+    case 'clause':
+      return readsAsSql(text, kind) ? ifAny(spliced.filter((hole) => !isStructure(hole))) : null;
+    case 'command':
+    case 'words':
+      return ifAny(spliced);
+    case 'code':
+    case 'data':
+      return ifAny(holes);
+    case 'digest':
+      return names.some((name) => PASSWORD.test(name)) ? ifAny(holes) : null;
+  }
+}
+
+function ifAny(holes: Hole[]): Hole[] | null {
+  return holes.length > 0 ? holes : null;
+}
+
+function tlsSettings(program: Program): Fault[] {
+  return program.excerpt.lines.flatMap((text, index) => {
+    const row = index + 1;
+    const match = program.language.tlsOff.exec(text);
+    if (!match || program.isBroken(row) || program.isOutOfTime) return [];
+    const end = match.index + match[0].length;
+    const node = program.root.namedDescendantForPosition({ row, column: end - 1 }, { row, column: end });
+    if (!node || NOT_CODE.test(node.type)) return [];
+    return { code: 'security:tls-verification-off', lines: [program.lineOf(row)], culprit: undefined };
+  });
+}

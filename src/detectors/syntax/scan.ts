@@ -1,0 +1,106 @@
+import path from 'node:path';
+import type { FileChange } from '../../domain/change.js';
+import type { Detection, Examination } from '../../review/detectors.js';
+import type { Source } from '../../review/source.js';
+import { addedLines, excerptsOf, type Excerpt } from '../excerpt.js';
+import { faultsIn, type SyntaxCode } from './faults.js';
+import type { Language } from './language.js';
+import { go } from './languages/go.js';
+import { java } from './languages/java.js';
+import { javascript } from './languages/javascript.js';
+import { python } from './languages/python.js';
+import { ruby } from './languages/ruby.js';
+import { rust } from './languages/rust.js';
+import { parserFor } from './parser.js';
+import { parseProgram, type Program } from './program.js';
+import { isProvenSafe } from './proof.js';
+import { reasonFor } from './reasons.js';
+
+const LANGUAGES = [python, javascript, go, java, ruby, rust];
+const MILLISECONDS_PER_FILE = 5_000;
+
+/** Tests splice their own values into SQL and trust their own servers on purpose. */
+const TEST_PATH =
+  /(?:^|\/)(?:tests?|__tests__|spec|testdata|e2e)\/|(?:^|\/)(?:test_[^/]*|conftest)\.py$|[._](?:test|spec)\.\w+$|Tests?\.java$/;
+const BUILDS_TEXT =
+  /["'`]\s*[+%]|\+\s*["'`]|^\s*[+%]|\+=|<<|\{[\w@]|format|printf|append|concat|join|push|write|replace/i;
+
+/** Finds injection, unsafe deserialisation, unchecked TLS and weak password hashes in a file's added lines. */
+export async function scanSyntax(file: FileChange, head: Source | null): Promise<Detection[]> {
+  const syntax = syntaxOf(file);
+  if (!syntax || TEST_PATH.test(file.path)) return [];
+  const added = addedLines(file);
+  const namesSink = sinkTest(syntax.language);
+  if (![...added.values()].some((text) => namesSink(text) || BUILDS_TEXT.test(text))) return [];
+
+  const excerpts = (await excerptsOf(file, head)).filter(({ lines }) => lines.some(namesSink));
+  const detections = new Map<string, Detection>();
+  for (const fault of (await readEach(excerpts, syntax, faultsIn)).flat()) {
+    const { code } = fault;
+    const line = fault.lines.find((candidate) => added.has(candidate));
+    if (line === undefined) continue;
+    detections.set(`${code} ${line}`, { code, path: file.path, line, reason: reasonFor(fault), conclusive: false });
+  }
+  return [...detections.values()];
+}
+
+export async function examineSyntax(
+  code: SyntaxCode,
+  file: FileChange,
+  line: number,
+  head: Source | null,
+): Promise<Examination> {
+  const syntax = syntaxOf(file);
+  if (!syntax) return { answer: 'unknown' };
+  const excerpts = (await excerptsOf(file, head)).filter(
+    ({ firstLine, lines }) => firstLine <= line && line < firstLine + lines.length,
+  );
+  const [examination] = await readEach(excerpts, syntax, (program): Examination => {
+    if (faultsIn(program).some((fault) => fault.code === code && fault.lines.includes(line))) {
+      return { answer: 'confirmed' };
+    }
+    if (!isProvenSafe(code, line, program)) return { answer: 'unknown' };
+    const why =
+      code === 'security:sql-injection'
+        ? 'The query text is constant, and any values go in as parameters.'
+        : 'The argument is constant.';
+    return { answer: 'refuted', why };
+  });
+  return examination ?? { answer: 'unknown' };
+}
+
+interface Syntax {
+  language: Language;
+  grammar: string;
+}
+
+function syntaxOf(file: FileChange): Syntax | undefined {
+  if (file.content !== 'text' || file.status === 'deleted') return undefined;
+  const extension = path.posix.extname(file.path).toLowerCase();
+  return LANGUAGES.flatMap((language) => {
+    const grammar = language.grammars[extension];
+    return grammar ? { language, grammar } : [];
+  })[0];
+}
+
+/** A cheap look at one line, so that most changes load no grammar. */
+function sinkTest({ sinks, tlsOff }: Language): (text: string) => boolean {
+  const methods = sinks.flatMap((sink) => (sink.when ? [] : sink.methods.split(' ')));
+  const words = methods.map((method) => (method === '`' ? '`|%x' : `\\b${method.replace('$', '')}\\b`));
+  const patterns = [new RegExp(words.join('|')), tlsOff, ...sinks.flatMap((sink) => sink.when ?? [])];
+  return (text) => patterns.some((pattern) => pattern.test(text));
+}
+
+async function readEach<T>(excerpts: Excerpt[], syntax: Syntax, read: (program: Program) => T): Promise<T[]> {
+  if (excerpts.length === 0) return [];
+  const parse = await parserFor(syntax.grammar);
+  const deadline = performance.now() + MILLISECONDS_PER_FILE;
+  return excerpts.flatMap((excerpt) => {
+    const program = parseProgram(excerpt, syntax.language, parse, deadline);
+    try {
+      return program ? [read(program)] : [];
+    } finally {
+      program?.free();
+    }
+  });
+}
