@@ -1,0 +1,35 @@
+/** A position in the lines of a diff. */
+export class Cursor {
+  private index = 0;
+
+  constructor(private readonly lines: string[]) {}
+
+  get done(): boolean {
+    return this.index >= this.lines.length;
+  }
+
+  /** Of the next line, from 1. */
+  get lineNumber(): number {
+    return this.index + 1;
+  }
+
+  peek(ahead = 0): string | undefined {
+    return this.lines[this.index + ahead];
+  }
+
+  startsWith(prefix: string, ahead = 0): boolean {
+    return this.peek(ahead)?.startsWith(prefix) ?? false;
+  }
+
+  take(): string {
+    return this.lines[this.index++] ?? '';
+  }
+}
+
+/** Only a line feed ends a line: a lone carriage return, a form feed or U+2028 is content. */
+export function splitLines(text: string): string[] {
+  const lines = text.split(text.includes('\n') ? '\n' : '\r');
+  if (lines.at(-1) === '') lines.pop();
+  // A CRLF file in a diff that was itself saved with CRLF has two.
+  return lines.map((line) => (line.endsWith('\r') ? line.slice(0, line.endsWith('\r\r') ? -2 : -1) : line));
+}

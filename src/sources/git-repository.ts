@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs';
+import { cp, mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { InputError } from '../domain/errors.js';
+import { BlobReader } from './git-blobs.js';
+import { gitFolder, gitWithoutAttributes, readTree } from './git-objects.js';
+import { checkedRef, git, gitLine, NoRepositoryError } from './git-process.js';
+import { isWithin } from './guard.js';
+
+export { git } from './git-process.js';
+
+/** `diff-tree` ignores the settings that restyle `git diff`. The options overrule the few that it does read. */
+const DIFF = [
+  ...['diff-tree', '-r', '--patch', '--full-index', '--find-renames', '-l5000', '--indent-heuristic'],
+  ...['--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'],
+];
+
+/** The full id of the commit that `ref` names, or null if this clone has none. */
+export async function resolveCommit(repoDir: string, ref: string): Promise<string | null> {
+  const args = ['rev-parse', '--verify', '--quiet', `${checkedRef(ref)}^{commit}`];
+  const id = await gitLine(repoDir, args, { accept: [0, 1] });
+  return /^[0-9a-f]+$/.test(id) ? id : null;
+}
+
+/** Null when either commit is missing or the clone holds no shared ancestor, as in a shallow one. */
+export async function mergeBase(repoDir: string, a: string, b: string): Promise<string | null> {
+  const [first, second] = await Promise.all([resolveCommit(repoDir, a), resolveCommit(repoDir, b)]);
+  if (first === null || second === null) return null;
+  return (await gitLine(repoDir, ['merge-base', first, second], { accept: [0, 1] })) || null;
+}
+
+/** The top of the work tree that holds `dir`, or null if none does. */
+export async function repositoryRoot(dir: string): Promise<string | null> {
+  try {
+    const [inside, up = ''] = (await gitLine(dir, ['rev-parse', '--is-inside-work-tree', '--show-cdup'])).split('\n');
+    return inside === 'true' ? resolve(await realpath(dir), up) : null;
+  } catch (error) {
+    if (error instanceof NoRepositoryError) return null;
+    throw error;
+  }
+}
+
+/** The diff between two commits or trees. One of more than `maxBytes` is refused without reading the rest. */
+export async function gitDiff(repoDir: string, base: string, head: string, maxBytes: number): Promise<Uint8Array> {
+  const args = [...DIFF, checkedRef(base), checkedRef(head), '--'];
+  const { stdout, status } = await gitWithoutAttributes(await gitFolder(repoDir), args, { maxBytes });
+  if (status !== null) return stdout;
+  throw new InputError(
+    `The diff is larger than the limit of ${maxBytes.toLocaleString('en-US')} bytes. Review the change in parts.`,
+  );
+}
+
+/**
+ * The id of a tree that holds the work tree as it is now, with every file that is not ignored.
+ * Paths in `leaveOut` (absolute, or relative to `repoDir`) stay as the user's index has them.
+ */
+export async function workingTreeSnapshot(repoDir: string, leaveOut: string[] = []): Promise<string> {
+  const usersIndex = join(await gitFolder(repoDir), 'index');
+  const root = await repositoryRoot(repoDir);
+  if (root === null) throw new InputError(`${repoDir} has no work tree. Run this in a clone that is checked out.`);
+  const scratch = await mkdtemp(join(tmpdir(), 'lazycoder-index-'));
+  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
+  try {
+    // Git trusts what an index says of a file only if the index is the younger, so the copy keeps its age.
+    if (existsSync(usersIndex)) await cp(usersIndex, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    const changed = await git(root, ['ls-files', '-z', '--modified', '--others', '--exclude-standard'], { env });
+    const input = await without(
+      changed.stdout,
+      root,
+      leaveOut.map((path) => resolve(repoDir, path)),
+    );
+    const update = ['update-index', '--no-split-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+    await git(root, update, { env, input });
+    return await gitLine(root, ['write-tree'], { env });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Filters git's list of names as bytes, since a name need not be UTF-8. */
+async function without(names: Buffer, root: string, places: string[]): Promise<Buffer> {
+  const real = await Promise.all(places.map((place) => realpath(place).catch(() => place)));
+  const unwanted = real.map((place) => Buffer.from(relative(root, place).replaceAll(sep, '/')).toString('latin1'));
+  const kept = names
+    .toString('latin1')
+    .split('\0')
+    .filter((name) => name !== '' && !unwanted.some((place) => place !== '' && isWithin(name, place)));
+  return Buffer.from(kept.map((name) => `${name}\0`).join(''), 'latin1');
+}
+
+/** The files that git tracks under a folder, relative to it. */
+export async function trackedFiles(dir: string): Promise<string[]> {
+  if ((await repositoryRoot(dir)) === null) return [];
+  const { stdout } = await git(dir, ['ls-files', '-z']);
+  return [...new Set(stdout.toString().split('\0').slice(0, -1))];
+}
+
+/** Writes the plain files of a commit or tree, exactly as stored, into a folder. */
+export async function exportTree(repoDir: string, sha: string, toDir: string): Promise<void> {
+  const blobs = new BlobReader(repoDir, Infinity);
+  await mkdir(toDir, { recursive: true });
+  for (const [path, { kind, id }] of await readTree(repoDir, sha)) {
+    if (kind === 'link' || kind === 'submodule') continue;
+    const blob = await blobs.read(id);
+    if (typeof blob === 'string') throw new InputError(`${path} is missing from ${repoDir}. Fetch ${sha} in full.`);
+    const target = join(toDir, path);
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(target, blob, { mode: kind === 'executable' ? 0o755 : 0o644 });
+  }
+}

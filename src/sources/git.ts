@@ -1,0 +1,54 @@
+import { compareText } from '../domain/text.js';
+import type { Listing, Match, Source, SourceFile } from '../review/source.js';
+import { BlobReader } from './git-blobs.js';
+import { gitFolder, gitWithoutAttributes, readTree, type TreeEntry } from './git-objects.js';
+import { checkedRef } from './git-process.js';
+import { firstMatches, isSearchable, matchAt } from './guard-search.js';
+import { ABSENT, LINK, pathsWithin, SUBMODULE, tooLarge, toSourceFile, treePath } from './guard.js';
+
+const SEARCH_OUTPUT_BYTES = 4_000_000;
+
+/** Spelled out, because each has a setting that would change the output. */
+const GREP = ['grep', '-F', '-I', '-n', '-z', '--no-color', '--no-column', '--no-recurse-submodules', '--no-textconv'];
+
+/** A commit or tree, read from git's objects and never from the work tree. */
+export function gitSource(repoDir: string, sha: string, maxBytes: number): Source {
+  const blobs = new BlobReader(repoDir, maxBytes);
+  let cachedTree: Promise<Map<string, TreeEntry>> | undefined;
+  let gitDir: Promise<string> | undefined;
+  const tree = (): Promise<Map<string, TreeEntry>> => (cachedTree ??= readTree(repoDir, sha));
+
+  async function read(path: string): Promise<SourceFile> {
+    const entry = (await tree()).get(treePath(path) ?? '');
+    if (!entry) return ABSENT;
+    if (entry.kind === 'link') return LINK;
+    if (entry.kind === 'submodule') return SUBMODULE;
+    const blob = await blobs.read(entry.id);
+    if (blob === 'missing') return { kind: 'unreadable', reason: 'missing from this clone' };
+    return blob === 'too-large' ? tooLarge(maxBytes) : toSourceFile(blob, maxBytes);
+  }
+
+  async function list(folder: string): Promise<Listing<string>> {
+    return { entries: pathsWithin((await tree()).keys(), folder).sort(compareText), partial: null };
+  }
+
+  async function search(text: string, under: string, limit: number): Promise<Listing<Match>> {
+    const place = treePath(under);
+    if (place === null || !isSearchable(text)) return { entries: [], partial: null };
+    const { stdout, status } = await gitWithoutAttributes(
+      await (gitDir ??= gitFolder(repoDir)),
+      [...GREP, '-f', '-', checkedRef(sha), '--', place || '.'],
+      { input: text, accept: [0, 1], maxBytes: SEARCH_OUTPUT_BYTES },
+    );
+    const found = firstMatches(readMatches(stdout.toString(), `${sha}:`.length), limit);
+    return { ...found, partial: found.partial ?? (status === null ? 'the matching lines are too long to list' : null) };
+  }
+
+  return { read, list, search };
+}
+
+function readMatches(output: string, prefixLength: number): Match[] {
+  return [...output.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n/gy)]
+    .map(([, name = '', line, text = '']) => matchAt(name.slice(prefixLength), Number(line), text))
+    .filter((match) => treePath(match.path) === match.path);
+}
