@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { decodeText } from '../../domain/decode.js';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { locationSchema } from '../../domain/finding.js';
+import { describeIssue } from '../../domain/schema-issue.js';
 import { clip } from '../../domain/text.js';
 import { packagePath } from '../../install/package-root.js';
 
@@ -75,10 +76,7 @@ function parseRow(text: string): Row | string {
     return `not JSON: ${messageOf(error)}`;
   }
   const parsed = rowSchema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  return parsed.error.issues
-    .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
-    .join('; ');
+  return parsed.success ? parsed.data : describeIssue(parsed.error);
 }
 
 /** Says how each row conflicts with those before it, if it does. */
