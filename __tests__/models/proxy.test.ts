@@ -52,3 +52,17 @@ test('a proxy that refuses is named, and its password is not', async () => {
   expect(failure).toEqual({ cause: 'network', message: expect.stringMatching(/through the proxy 127.*\(407\)/) });
   expect(failure.message).not.toContain('letmein');
 });
+
+test('a proxy that hangs up is dialled once for each attempt', async () => {
+  let dialled = 0;
+  const proxy = createServer().on('connect', (_request, socket) => {
+    dialled++;
+    socket.destroy();
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  const { model } = await connect([], { proxyEnv: { http_proxy: `127.0.0.1:${proxy.address().port}` } });
+  const { failure } = await model.send(modelRequest());
+  proxy.close();
+  expect(failure).toEqual({ cause: 'network', message: expect.stringContaining('no tunnel') });
+  expect(dialled).toBe(4);
+});

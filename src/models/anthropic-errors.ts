@@ -44,7 +44,7 @@ const STATUS_OF_TYPE = new Map([
   ['overloaded_error', 529],
 ]);
 
-const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|Connect Timeout|certificate|Tunneling/i;
+const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|Connect Timeout|certificate|tunnel/i;
 
 const causeSchema = z.object({ cause: z.unknown().optional(), code: z.string().optional().catch(undefined) });
 

@@ -1,3 +1,8 @@
+import type { Dispatcher } from 'undici';
+import { messageOf } from '../domain/errors.js';
+
+const TUNNEL_TIMEOUT_MS = 10_000;
+
 export type ProxyEnv = Record<string, string | undefined>;
 
 /** The proxy for an address under `https_proxy`, `http_proxy` and `no_proxy`, in either case. Null is direct. */
@@ -19,7 +24,21 @@ function exempts(entry: string, { hostname, port, protocol }: URL): boolean {
 /** The fetch comes from the same undici as the agent: Node's own accepts only its own version's agents. */
 export async function fetchThrough(proxy: string): Promise<typeof fetch> {
   const undici = await import('undici');
-  const dispatcher = new undici.ProxyAgent(proxy);
+  const dispatcher = new undici.ProxyAgent({
+    uri: proxy,
+    clientFactory: (origin, options) =>
+      failingOnce(new undici.Pool(origin, { ...options, headersTimeout: TUNNEL_TIMEOUT_MS })),
+  });
   const proxied = (url: string, init?: object) => undici.fetch(url, { ...init, dispatcher });
   return proxied as typeof fetch;
+}
+
+/** When a proxy hangs up on a tunnel, undici redials without pause or end. An error with no code of its own stops it. */
+function failingOnce(pool: Dispatcher): Dispatcher {
+  const openTunnel = pool.connect.bind(pool);
+  const connect = (options: Dispatcher.ConnectOptions) =>
+    openTunnel(options).catch((error: unknown) => {
+      throw new Error(`no tunnel: ${messageOf(error)}`);
+    });
+  return Object.assign(pool, { connect });
 }
