@@ -1,0 +1,64 @@
+import { execFileSync } from 'node:child_process';
+import { devNull } from 'node:os';
+
+const STATUSES = { A: 'added', D: 'removed', M: 'modified', R: 'renamed', C: 'copied', T: 'changed' };
+
+/** What GitHub would say about the commits of a repository on disk. A missing object throws. */
+export function gitObjects(directory) {
+  const answers = new Map();
+  const git = (...args) => {
+    const key = args.join('\0');
+    const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+    if (!answers.has(key))
+      answers.set(key, execFileSync('git', args, { cwd: directory, env, maxBuffer: 1 << 30, stdio: 'pipe' }));
+    return answers.get(key);
+  };
+  const fields = (output) => output.toString().split('\0').slice(0, -1);
+  const diff = (base, head) => git('diff', '-M', `${base}...${head}`);
+
+  function files(base, head) {
+    const sections = diff(base, head)
+      .toString()
+      .split(/^(?=diff --git )/m);
+    const raw = fields(git('diff', '-M', '--raw', '-z', '--no-abbrev', `${base}...${head}`));
+    const entries = [];
+    while (raw.length > 0) {
+      const [, , oldSha, newSha, [letter]] = raw.shift().split(' ');
+      const previous_filename = 'RC'.includes(letter) ? raw.shift() : undefined;
+      // Git writes a change of type as a removal and then an addition.
+      const hunks = sections.splice(0, letter === 'T' ? 2 : 1).map((text) =>
+        text
+          .split(/^(?=@@ )/m)
+          .slice(1)
+          .join(''),
+      );
+      const patch = hunks.join('').replace(/\n$/, '');
+      entries.push({
+        sha: letter === 'D' ? oldSha : newSha,
+        filename: raw.shift(),
+        previous_filename,
+        status: STATUSES[letter],
+        additions: patch.match(/^\+/gm)?.length ?? 0,
+        deletions: patch.match(/^-/gm)?.length ?? 0,
+        patch: patch || undefined,
+      });
+    }
+    return entries;
+  }
+
+  function tree(sha, recursive) {
+    return fields(git('ls-tree', '-z', '-l', ...(recursive ? ['-r', '-t'] : []), sha)).map((line) => {
+      const [, mode, type, id, size, path] = /^(\d+) (\w+) (\w+) +(\S+)\t(.*)$/s.exec(line);
+      return { path, mode, type, sha: id, size: size === '-' ? undefined : Number(size) };
+    });
+  }
+
+  return {
+    diff,
+    files,
+    tree,
+    mergeBase: (base, head) => git('merge-base', base, head).toString().trim(),
+    blob: (sha) => git('cat-file', 'blob', sha),
+    archive: (sha) => git('archive', '--format=tar.gz', `--prefix=acme-shop-${sha.slice(0, 7)}/`, sha),
+  };
+}

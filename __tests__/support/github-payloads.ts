@@ -1,0 +1,132 @@
+// Payloads with every field that GitHub's OpenAPI description requires, most of which lazycoder never reads.
+
+export const REPOSITORY = 'acme/shop';
+export const PULL_NUMBER = 7;
+
+const DATE = '2026-01-01T00:00:00Z';
+const SOMEWHERE = 'https://github.invalid/x';
+
+const filled = (names, value) => Object.fromEntries(names.split(/\s+/).map((name) => [name, value]));
+const urls = (names) => filled(names.replace(/\S+/g, '$&_url'), SOMEWHERE);
+const node = (id) => ({ id, node_id: `N${id}`, url: SOMEWHERE, html_url: SOMEWHERE });
+
+export function userPayload(login) {
+  return {
+    ...node(1),
+    ...urls('avatar events followers following gists organizations received_events repos starred subscriptions'),
+    login,
+    type: login.endsWith('[bot]') ? 'Bot' : 'User',
+    gravatar_id: '',
+    site_admin: false,
+  };
+}
+
+export function profilePayload(login) {
+  return {
+    ...userPayload(login),
+    ...filled('bio blog company email hireable location name', null),
+    ...filled('followers following public_gists public_repos', 0),
+    ...filled('created_at updated_at', DATE),
+  };
+}
+
+function repositoryPayload(fullName) {
+  const [owner, name] = fullName.split('/');
+  return {
+    ...node(2),
+    ...urls(`archive assignees blobs branches clone collaborators comments commits compare contents contributors
+      deployments downloads events forks git git_commits git_refs git_tags hooks issue_comment issue_events issues
+      keys labels languages merges milestones notifications pulls releases ssh stargazers statuses subscribers
+      subscription svn tags teams trees`),
+    ...filled('description homepage language license mirror_url', null),
+    ...filled('forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count', 0),
+    ...filled('archived disabled has_downloads has_issues has_pages has_projects has_wiki private', false),
+    ...filled('created_at pushed_at updated_at', DATE),
+    name,
+    full_name: fullName,
+    owner: userPayload(owner),
+    fork: fullName !== REPOSITORY,
+    default_branch: 'main',
+  };
+}
+
+export function pullPayload(pull, changedFiles) {
+  const branch = (ref, sha, fullName) => {
+    const repo = repositoryPayload(fullName);
+    return { ref, sha, repo, user: repo.owner, label: `${repo.owner.login}:${ref}` };
+  };
+  return {
+    ...node(3),
+    ...urls('comments commits diff issue patch review_comment review_comments statuses'),
+    ...filled('assignee auto_merge closed_at merge_commit_sha mergeable merged_at merged_by milestone', null),
+    ...filled('additions comments commits deletions review_comments', 0),
+    ...filled('draft locked maintainer_can_modify merged', false),
+    ...filled('created_at updated_at', DATE),
+    _links: filled('comments commits html issue review_comment review_comments self statuses', { href: SOMEWHERE }),
+    number: PULL_NUMBER,
+    state: 'open',
+    mergeable_state: 'unknown',
+    author_association: 'CONTRIBUTOR',
+    labels: [],
+    title: pull.title,
+    body: pull.body,
+    user: userPayload(pull.author),
+    base: branch('main', pull.base, REPOSITORY),
+    head: branch('topic', pull.head, pull.fork ? 'visitor/shop' : REPOSITORY),
+    changed_files: changedFiles,
+  };
+}
+
+export function eventPayload(pull, changedFiles) {
+  return {
+    action: 'synchronize',
+    number: PULL_NUMBER,
+    pull_request: pullPayload(pull, changedFiles),
+    repository: repositoryPayload(REPOSITORY),
+    sender: userPayload(pull.author),
+  };
+}
+
+export function filePayload(file) {
+  return { ...urls('blob contents raw'), ...file, changes: file.additions + file.deletions };
+}
+
+export function comparisonPayload(base, mergeBase) {
+  const commit = (sha) => ({
+    ...node(4),
+    ...urls('comments'),
+    ...filled('author committer', null),
+    sha,
+    parents: [],
+    commit: {
+      ...filled('author committer', null),
+      url: SOMEWHERE,
+      message: '',
+      comment_count: 0,
+      tree: { sha, url: SOMEWHERE },
+    },
+  });
+  return {
+    ...urls('diff html patch permalink'),
+    ...filled('ahead_by behind_by total_commits', 0),
+    url: SOMEWHERE,
+    status: base === mergeBase ? 'ahead' : 'diverged',
+    base_commit: commit(base),
+    merge_base_commit: commit(mergeBase),
+    commits: [],
+  };
+}
+
+export function blobPayload(sha, bytes) {
+  const content = bytes.toString('base64').replace(/.{1,60}/g, '$&\n');
+  return { sha, node_id: `B${sha}`, url: SOMEWHERE, size: bytes.length, encoding: 'base64', content };
+}
+
+export function commentPayload({ id, author, body }) {
+  const user = author === null ? null : userPayload(author);
+  return { ...node(id), ...urls('issue'), ...filled('created_at updated_at', DATE), body, user };
+}
+
+export function errorPayload(message, errors = undefined) {
+  return { message, errors, documentation_url: SOMEWHERE };
+}

@@ -1,0 +1,114 @@
+import { readDiff } from '../diff/read-diff.js';
+import type { Change, Description } from '../domain/change.js';
+import { InputError, messageOf } from '../domain/errors.js';
+import type { Limits } from '../domain/guardrails.js';
+import { sha256 } from '../domain/hash.js';
+import type { Source } from '../review/source.js';
+import { githubSource } from '../sources/github.js';
+import { openCheckout, type Checkout } from './checkout.js';
+import type { GitHub } from './client.js';
+import type { PullEvent } from './event.js';
+import { fetchListedChange, type RemoteSides } from './file-list.js';
+import { fetchMergeBase, fetchPullRequest, type PullRequest } from './pull-request.js';
+import { remoteCommits } from './remote-commit.js';
+import { fetchCommitDiff, fetchPullDiff } from './served-diff.js';
+
+interface Reading {
+  change: Change;
+  readFrom: "GitHub's diff" | 'git' | "GitHub's list of files";
+}
+
+export type PullChange =
+  | (Reading & {
+      kind: 'change';
+      description: Description;
+      /** The merge base, whose line numbers the change's old side has. */
+      base: { sha: string; source: Source };
+      head: { sha: string; source: Source };
+      warnings: string[];
+    })
+  /** The head has moved on, and the event's commit can no longer be read. */
+  | { kind: 'outrun'; reason: string };
+
+interface Origins {
+  github: GitHub;
+  event: PullEvent;
+  pull: PullRequest;
+  checkout: Checkout;
+  remote: RemoteSides;
+  mergeBase: string | null;
+  limits: Limits;
+}
+
+const OUTRUN =
+  'The pull request has moved on to a newer commit, which has its own run, and this one is too large to fetch by itself.';
+
+/** The change of the event's commit, and never that of another. */
+export async function fetchPullChange(
+  github: GitHub,
+  event: PullEvent,
+  workspace: string | null,
+  limits: Limits,
+): Promise<PullChange> {
+  const pull = await fetchPullRequest(github, event.number);
+  const checkout = openCheckout(workspace);
+  const target = pull.headSha === event.headSha ? pull.baseSha : event.baseSha;
+  const { mergeBase, warnings } = await findMergeBase(github, checkout, target, event.headSha);
+
+  const maxBytes = limits.source_file_bytes;
+  const shas = { base: mergeBase ?? target, head: event.headSha };
+  const open = remoteCommits(github, maxBytes);
+  const remote = { base: open(shas.base), head: open(shas.head) };
+  const reading = await readChange({ github, event, pull, checkout, remote, mergeBase, limits });
+  if (!reading) return { kind: 'outrun', reason: OUTRUN };
+
+  const snapshot = async (side: keyof RemoteSides) => ({
+    sha: shas[side],
+    source: (await checkout.source(shas[side], maxBytes)) ?? githubSource(remote[side], maxBytes),
+  });
+  const [base, head] = await Promise.all([snapshot('base'), snapshot('head')]);
+  return { kind: 'change', ...reading, description: pull.description, base, head, warnings };
+}
+
+/** GitHub is asked first, because a shallow clone may lack the best ancestor. */
+async function findMergeBase(github: GitHub, checkout: Checkout, base: string, head: string) {
+  try {
+    return { mergeBase: await fetchMergeBase(github, base, head), warnings: [] };
+  } catch (error) {
+    const mergeBase = await checkout.mergeBase(base, head);
+    const warning = `${messageOf(error)} Links to removed lines go to the base branch and may be off.`;
+    return { mergeBase, warnings: mergeBase ? [] : [warning] };
+  }
+}
+
+/** The calls for a pull request follow its head, so what they return counts only if the head stood still. */
+async function readChange(origins: Origins): Promise<Reading | null> {
+  const { github, event, pull, checkout, remote, mergeBase, limits } = origins;
+  const headStands = async () => (await fetchPullRequest(github, pull.number)).headSha === event.headSha;
+
+  const current = pull.headSha === event.headSha;
+  const pullDiff = current ? await fetchPullDiff(github, pull.number, pull.changedFiles) : null;
+  const stands = current && (await headStands());
+  const diff = stands ? pullDiff : await fetchCommitDiff(github, event.baseSha, event.headSha, event.changedFiles);
+  const served = parse(diff, limits);
+  if (served) return { change: served, readFrom: "GitHub's diff" };
+
+  const local = mergeBase && parse(await checkout.diff(mergeBase, event.headSha, limits.diff_bytes), limits);
+  if (local) return { change: local, readFrom: 'git' };
+
+  if (!stands) return null;
+  const listed = await fetchListedChange(github, pull, remote);
+  return (await headStands()) ? { change: listed, readFrom: "GitHub's list of files" } : null;
+}
+
+/** Null for a diff that is refused, since the next origin may still have the change. */
+function parse(diff: Uint8Array | null, limits: Limits): Change | null {
+  if (!diff) return null;
+  if (diff.length === 0) return { files: [], sha256: sha256(diff) };
+  try {
+    return readDiff(diff, limits);
+  } catch (error) {
+    if (error instanceof InputError) return null;
+    throw error;
+  }
+}

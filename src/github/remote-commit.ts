@@ -1,0 +1,87 @@
+import type { RemoteCommit, RemoteFile } from '../sources/github.js';
+import { blobStore, looksBinary, MAX_ARCHIVE_BYTES, type BlobStore } from './blob-store.js';
+import type { GitHub } from './client.js';
+import { fetchTree, type Tree } from './git-data.js';
+
+const FOLDER_MODE = '040000';
+
+/** Past this many files of one commit, its archive is the cheaper way. */
+const SINGLE_READS = 12;
+
+/** Only a tree too large for one answer is walked folder by folder. */
+const MAX_FOLDER_REQUESTS = 100;
+
+/** Opens commits that share one cache and one allowance of requests. Nothing is fetched until it is asked for. */
+export function remoteCommits(github: GitHub, maxFileBytes: number): (sha: string) => RemoteCommit {
+  const blobs = blobStore(github, maxFileBytes);
+  return (sha) => remoteCommit(github, sha, blobs, maxFileBytes);
+}
+
+function remoteCommit(github: GitHub, sha: string, blobs: BlobStore, maxFileBytes: number): RemoteCommit {
+  const tree = once(async () => {
+    const { tree: entries, truncated } = await fetchTree(github, sha, 'recursive');
+    const files = entries.filter((entry) => entry.mode !== FOLDER_MODE);
+    return { files: new Map(files.map((file) => [file.path, file])), truncated };
+  });
+  const archive = once(async () => {
+    const { files, truncated } = await tree();
+    const bytes = [...files.values()].reduce((total, file) => total + file.size, 0);
+    if (!truncated && bytes <= MAX_ARCHIVE_BYTES) await blobs.addArchive(sha);
+  });
+  const walk = folderWalker(github, sha);
+  const wanted = new Set<string>();
+
+  async function expect(files: readonly RemoteFile[]): Promise<void> {
+    const missing = files.filter((file) => !blobs.holds(file.sha));
+    for (const file of missing) wanted.add(file.sha);
+    if (missing.length > 0 && wanted.size > SINGLE_READS) await archive();
+  }
+
+  async function bytes(file: RemoteFile): Promise<Buffer> {
+    await expect([file]);
+    return blobs.get(file.sha);
+  }
+
+  return {
+    tree,
+    expect,
+    bytes,
+    holds: (file) => blobs.holds(file.sha),
+    async find(path) {
+      const { files, truncated } = await tree();
+      return files.get(path) ?? (truncated ? walk(path) : null);
+    },
+    async isBinary(file) {
+      if (file.size <= maxFileBytes) return looksBinary(await bytes(file));
+      await archive();
+      return blobs.holds(file.sha) && looksBinary(await blobs.get(file.sha));
+    },
+  };
+}
+
+function folderWalker(github: GitHub, root: string): (path: string) => Promise<RemoteFile | null> {
+  const folders = new Map<string, Promise<Tree>>();
+
+  function open(sha: string): Promise<Tree> {
+    if (!folders.has(sha) && folders.size >= MAX_FOLDER_REQUESTS)
+      throw new Error('The repository is too large to read through the API; check it out first.');
+    const folder = folders.get(sha) ?? fetchTree(github, sha, 'flat');
+    folders.set(sha, folder);
+    return folder;
+  }
+
+  return async (path) => {
+    let entry: RemoteFile | undefined = { path: '', mode: FOLDER_MODE, sha: root, size: 0 };
+    for (const name of path.split('/')) {
+      if (entry?.mode !== FOLDER_MODE) return null;
+      const folder: Tree = await open(entry.sha);
+      entry = folder.tree.find((child) => child.path === name);
+    }
+    return entry && entry.mode !== FOLDER_MODE ? { ...entry, path } : null;
+  };
+}
+
+function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => (made ??= make());
+}
