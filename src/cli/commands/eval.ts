@@ -53,7 +53,7 @@ async function runEval(options: EvalOptions, io: Io): Promise<void> {
   const runs = await runFixtures(fixtures, recorder ?? reviewer);
 
   const waiting = waitingOf(runs);
-  if (waiting.length > 0) return reportWaiting(waiting, io);
+  if (waiting.length > 0) return reportWaiting(waiting, options, io);
   recorder?.save();
   if (!options.score)
     return reportDone(
@@ -81,21 +81,31 @@ export async function reviewerFrom(options: CaseOptions, settings: Settings, io:
   if (!modelFor && !options.offline) {
     throw new InputError('There is no model to measure. Set ANTHROPIC_API_KEY, or give --agent DIR or --offline.');
   }
+  const apiKey = io.env.ANTHROPIC_API_KEY?.trim();
   return {
     settings,
     modelFor: modelFor ?? (() => null),
-    credentials: io.env.ANTHROPIC_API_KEY ? [io.env.ANTHROPIC_API_KEY] : [],
+    credentials: apiKey ? [apiKey] : [],
     trees: options.agent === undefined ? null : path.resolve(io.cwd, options.work, 'trees'),
     onProgress: (done, cases) => io.progress(`Ran ${done} of ${cases} cases`),
   };
 }
 
-export function reportWaiting(waiting: readonly Waiting[], io: Io): void {
+/** Like any other wait, except that the list says which case each request belongs to. */
+export function reportWaiting(waiting: readonly Waiting[], { json }: CaseOptions, io: Io): void {
+  const pending = waiting.map(({ alias, request: { requestFile, answerFile, problem } }) => ({
+    case: alias,
+    request: requestFile,
+    answer: answerFile,
+    problem,
+  }));
+  const list = json
+    ? inertJson({ pending }, 2)
+    : pending.map((entry) => inertLine(`${entry.case} ${entry.request}`)).join('\n');
   reportPending(
     waiting.map(({ request }) => request),
-    io,
+    { ...io, out: () => io.out(list) },
   );
-  for (const { alias, request } of waiting) io.out(inertLine(`case ${alias} ${request.requestFile}`));
 }
 
 /** Names cases by alias only, since whoever answered them reads this. */

@@ -22,7 +22,7 @@ export function readRecording(file: string): Recording {
   return new Map(Object.entries(readJsonFile(file, z.record(z.string(), takeSchema))));
 }
 
-/** The same reviewer, whose answers `save` adds to a file. Cases that this run did not touch keep theirs. */
+/** The same reviewer, whose answers `save` adds to a file. A case that gets no answer in this run keeps its old ones. */
 export function recordingReviewer(reviewer: Reviewer, file: string): Reviewer & { save(): void } {
   const recording: Recording = existsSync(file) ? readRecording(file) : new Map<string, Take>();
   return {
@@ -40,7 +40,7 @@ export function replayingReviewer(recording: Recording, settings: Settings): Rev
 }
 
 function writeRecording(file: string, recording: Recording): void {
-  const takes = [...recording].filter(([, take]) => take.turns.length > 0).sort(([a], [b]) => compareText(a, b));
+  const takes = [...recording].sort(([a], [b]) => compareText(a, b));
   try {
     writeFileSync(file, `${JSON.stringify(Object.fromEntries(takes), null, 1)}\n`);
   } catch (error) {
@@ -50,7 +50,6 @@ function writeRecording(file: string, recording: Recording): void {
 
 function recordingModel(model: Model, caseId: string, recording: Recording): Model {
   const take: Take = { provider: model.provider, model: model.id, turns: [] };
-  recording.set(caseId, take);
   return {
     provider: model.provider,
     id: model.id,
@@ -59,6 +58,7 @@ function recordingModel(model: Model, caseId: string, recording: Recording): Mod
       if (reply.kind === 'turn') {
         const calls = reply.message.calls.map(({ name, input }) => ({ name, input }));
         take.turns.push({ asked: request.answerTool, calls });
+        recording.set(caseId, take);
       }
       return reply;
     },
