@@ -29,7 +29,10 @@ function layerRules([layer, allowed]) {
   const forbidden = Object.keys(LAYERS).filter((other) => other !== layer && !allowed.includes(other));
   const direction = `^(\\.\\./)+(${forbidden.join('|')})/`;
   const message = `${layer}/ may import only: ${allowed.join(', ') || 'nothing'}.`;
-  const impure = { regex: '^(node:(?!crypto$)|@actions/|@octokit/|@anthropic-ai/)', message: `${layer}/ is pure.` };
+  const impure = {
+    regex: '^(node:(?!(crypto|buffer)$)|@actions/|@octokit/|@anthropic-ai/)',
+    message: `${layer}/ is pure.`,
+  };
   const pure = PURE.includes(layer);
   return {
     files: [`src/${layer}/**`],
@@ -45,7 +48,7 @@ function layerRules([layer, allowed]) {
 }
 
 export default defineConfig(
-  { ignores: ['dist', 'fixtures', '.tools'] },
+  { ignores: ['dist', 'fixtures', '.tools', '.compiled'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['__tests__/**/*.ts'], extends: [tseslint.configs.recommended] },
@@ -55,7 +58,7 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
-      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreVoidReturningFunctions: true }],
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },

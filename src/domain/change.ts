@@ -51,6 +51,15 @@ export function positionOf(line: DiffLine): { side: Side; line: number } {
   return line.kind === 'removed' ? { side: 'old', line: line.oldLine } : { side: 'new', line: line.newLine };
 }
 
+/** The line that is cited by this position, if the file's hunks show it. */
+export function lineAt(file: FileChange, side: Side, number: number): DiffLine | undefined {
+  for (const { lines } of file.hunks) {
+    const line = lines.find((line) => numberOn(line, side) === number && (side === 'new' || line.kind === 'removed'));
+    if (line) return line;
+  }
+  return undefined;
+}
+
 export function countChanges(file: FileChange): { additions: number; deletions: number } {
   const lines = linesOf(file);
   return {

@@ -34,6 +34,8 @@ export const findingSchema = candidateSchema.extend({
   severity: severitySchema,
   /** Text proposed in place of the cited lines. */
   fix: z.string().nullable(),
+  /** Other places with the same root cause. */
+  also_at: z.array(locationSchema).default([]),
 });
 export type Finding = z.infer<typeof findingSchema>;
 

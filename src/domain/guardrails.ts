@@ -15,7 +15,7 @@ export const guardrailsSchema = z.strictObject({
     unit_tokens: limit,
     description_chars: limit,
     parallel_calls: limit,
-    /** Per conversation. */
+    /** For each stage of a unit. */
     lookup_calls: limit,
     lookup_bytes: limit,
     /** For one turn of a model, with all its retries. */

@@ -7,7 +7,7 @@ export function* contradictions(record: RecordDraft): Generator<string> {
   yield* repeated('unit', record.units, (unit) => unit.id);
   yield* repeated('file', record.files, (file) => file.path);
   yield* repeated('finding', record.findings, (finding) => finding.fingerprint);
-  yield* repeated('outcome of', [...record.rule_results, ...record.rule_errors], outcomeKey);
+  yield* repeated('outcome of', record.rule_results, outcomeKey);
   yield* coverageContradictions(record);
   yield* outcomeContradictions(record);
   yield* findingContradictions(record);
@@ -40,7 +40,7 @@ function* outcomeContradictions(record: RecordDraft): Generator<string> {
   const severities = new Map(record.rubric.map((rule) => [rule.id, rule.severity]));
   const plans = new Map(record.units.map((unit) => [unit.id, unit.rules]));
   const withFindings = new Set(record.findings.map(outcomeKey));
-  const inDoubt = new Set(record.unresolved.map(outcomeKey));
+  const inDoubt = new Set([...record.unresolved, ...record.rule_errors].map(outcomeKey));
 
   for (const result of record.rule_results) {
     const key = outcomeKey(result);
@@ -50,7 +50,8 @@ function* outcomeContradictions(record: RecordDraft): Generator<string> {
     if (result.outcome === 'fail' && !withFindings.has(key)) yield `${key} failed without a finding`;
     if (result.outcome === 'insufficient_context' && !result.missing)
       yield `${key} abstains without naming what is missing`;
-    if (result.outcome !== 'fail' && inDoubt.has(key)) yield `${key} is answered although a candidate is unresolved`;
+    if (result.outcome !== 'fail' && inDoubt.has(key))
+      yield `${key} is answered although it has an error or an unresolved candidate`;
   }
 }
 

@@ -1,0 +1,47 @@
+import { readDiff } from '../diff/read-diff.js';
+import { InputError } from '../domain/errors.js';
+import type { Limits } from '../domain/guardrails.js';
+import { counted } from '../domain/text.js';
+import { gitSource } from '../sources/git.js';
+import { gitDiff, mergeBase, repositoryRoot, resolveCommit } from '../sources/git-repository.js';
+import { snapshotWorkTree } from '../sources/git-work-tree.js';
+import type { Subject } from './subject.js';
+
+const NAMES_SHOWN = 5;
+
+/** What a pull request against `ref` would show if the edits to tracked files were committed now. */
+export async function readCheckout(ref: string, cwd: string, limits: Limits): Promise<Subject> {
+  const root = await repositoryRoot(cwd);
+  if (root === null)
+    throw new InputError(`--base needs a git checkout, and ${cwd} is in none. Give a diff file instead.`);
+  if ((await resolveCommit(root, ref)) === null) {
+    throw new InputError(`"${ref}" is not a commit of this clone. Check the name, or fetch it first.`);
+  }
+  const base = await mergeBase(root, ref, 'HEAD');
+  if (base === null) {
+    throw new InputError(
+      `HEAD and "${ref}" have no common ancestor here. In a shallow clone, run git fetch --unshallow.`,
+    );
+  }
+
+  const { tree, commit, untracked } = await snapshotWorkTree(root);
+  const warnings = untracked.length === 0 ? [] : [untrackedWarning(untracked)];
+  const diff = await gitDiff(root, base, tree, limits.diff_bytes);
+  if (diff.length === 0) {
+    throw new InputError(
+      [`Nothing has changed since "${ref}". Name the branch that this one left.`, ...warnings].join(' '),
+    );
+  }
+  return {
+    change: readDiff(diff, limits),
+    base: { source: gitSource(root, base, limits.source_file_bytes), sha: base },
+    head: { source: gitSource(root, tree, limits.source_file_bytes), sha: commit },
+    warnings,
+    root,
+  };
+}
+
+function untrackedWarning(paths: readonly string[]): string {
+  const names = `${paths.slice(0, NAMES_SHOWN).join(', ')}${paths.length > NAMES_SHOWN ? ', …' : ''}`;
+  return `Not reviewed: ${counted(paths.length, 'untracked file')} (${names}). Use git add to include one.`;
+}

@@ -1,0 +1,44 @@
+import path from 'node:path';
+import type { Command } from 'commander';
+import { InputError } from '../../domain/errors.js';
+import { EXIT_NO_VERDICT } from '../../domain/gate.js';
+import { counted } from '../../domain/text.js';
+import { decide, type Decision } from '../../domain/verdict.js';
+import { inertLine } from '../../render/inert.js';
+import type { Io } from '../io.js';
+
+const EXIT_DRIFT = 1;
+
+export function addReplayCommand(program: Command, io: Io): void {
+  program
+    .command('replay')
+    .description('recompute every verdict of a decision log, with no model')
+    .argument('<log>', 'a file that --log wrote')
+    .action((log: string) => replay(path.resolve(io.cwd, log), io));
+}
+
+async function replay(log: string, io: Io): Promise<void> {
+  const { readLog } = await import('../../store/decision-log.js');
+  const tally = { same: 0, drifted: 0, damaged: 0 };
+
+  for await (const entry of readLog(log)) {
+    const report = (text: string) => io.out(inertLine(`line ${entry.line}: ${text}`));
+    if ('damage' in entry) {
+      tally.damaged += 1;
+      report(`damaged: ${entry.damage}`);
+      continue;
+    }
+    const [stored, recomputed] = [describe(entry.record), describe(decide(entry.record))];
+    tally[stored === recomputed ? 'same' : 'drifted'] += 1;
+    report(stored === recomputed ? stored : `drift: the log says ${stored}, but its outcomes give ${recomputed}`);
+  }
+
+  const { same, drifted, damaged } = tally;
+  if (same + drifted + damaged === 0) throw new InputError(`${log} holds no records. Review with --log first.`);
+  io.out(`${counted(same, 'verdict')} reproduced, ${drifted} drifted, ${counted(damaged, 'damaged line')}.`);
+  io.exit(drifted > 0 ? EXIT_DRIFT : damaged > 0 ? EXIT_NO_VERDICT : 0);
+}
+
+function describe({ verdict, complete }: Decision): string {
+  return complete ? verdict : `${verdict} (incomplete)`;
+}

@@ -1,0 +1,32 @@
+import { Option, type Command } from 'commander';
+import { FAIL_ON } from '../../domain/options.js';
+import type { Io } from '../io.js';
+import { addModelOptions, type ModelOptions } from '../model-options.js';
+
+export interface ReviewOptions extends ModelOptions {
+  base?: string;
+  tree?: string;
+  json?: boolean;
+  log?: string;
+  dryRun?: boolean;
+  failOn?: string;
+}
+
+/** Reviewing is the program's own job, so it has no subcommand. */
+export function addReviewCommand(program: Command, io: Io): void {
+  program
+    .usage('[options] (<file> | - | --base <ref>)\n       lazycoder <command> [options]')
+    .argument('[file]', 'a diff to review, or - for standard input')
+    .option('--base <ref>', 'review what this checkout has changed since it left <ref>')
+    .addOption(
+      new Option('--tree <dir>', 'for a diff: the folder that holds the files after the change').conflicts('base'),
+    )
+    .option('--json', 'print the record as JSON')
+    .option('--log <file>', 'append the record to a decision log')
+    .option('--dry-run', 'show units, skipped files and the estimated cost; needs no key')
+    .option('--fail-on <level>', `exit 0 unless this gate fails: ${FAIL_ON.join(', ')}`);
+  addModelOptions(program).action(async (file: string | undefined, options: ReviewOptions) => {
+    const { runReview } = await import('../run-review.js');
+    await runReview(file, options, io);
+  });
+}

@@ -1,0 +1,22 @@
+import { EXIT_WAITING } from '../domain/gate.js';
+import { counted } from '../domain/text.js';
+import { inertJson, inertLine } from '../render/inert.js';
+import type { Pending } from '../review/model.js';
+import type { Io } from './io.js';
+
+/** Lists the request files on stdout, one a line or as JSON, and says on stderr what is wrong with any answer. */
+export function reportPending(requests: readonly Pending[], io: Io, json = false): void {
+  for (const { answerFile, problem } of requests) {
+    if (problem !== null) io.note(inertLine(`The answer in ${answerFile} cannot be used: ${problem}`));
+  }
+  io.note(
+    `Waiting for ${counted(requests.length, 'answer')}. Answer each request file, then run the same command again.`,
+  );
+  const pending = requests.map(({ requestFile, answerFile, problem }) => ({
+    request: requestFile,
+    answer: answerFile,
+    problem,
+  }));
+  io.out(json ? inertJson({ pending }, 2) : pending.map(({ request }) => inertLine(request)).join('\n'));
+  io.exit(EXIT_WAITING);
+}

@@ -1,0 +1,48 @@
+import { Command, CommanderError } from 'commander';
+import { EXIT_NO_VERDICT } from '../domain/gate.js';
+import { engineVersion } from '../install/package-root.js';
+import { inertLine } from '../render/inert.js';
+import { addCorpusCommand } from './commands/corpus.js';
+import { addEvalCommand } from './commands/eval.js';
+import { addReplayCommand } from './commands/replay.js';
+import { addReviewCommand } from './commands/review.js';
+import { addRulesCommand } from './commands/rules.js';
+import { explain } from './explain.js';
+import type { Io } from './io.js';
+
+const EPILOGUE = `
+Examples:
+  lazycoder --base main                   review this branch
+  git diff | lazycoder - --offline        detectors only, with no key
+  lazycoder --base main --agent .lazycoder  let a coding agent answer
+
+Environment:
+  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, LAZYCODER_MODEL, LAZYCODER_MAX_TOKENS, NO_COLOR
+
+Exit codes:
+  0 APPROVE or SKIPPED   1 REQUEST_CHANGES   2 BLOCK   3 no verdict   4 waiting for an agent`;
+
+export async function runProgram(args: readonly string[], io: Io): Promise<void> {
+  const program = new Command('lazycoder')
+    .description(
+      'Reviews a change against a fixed rubric. A model finds; code checks citations and derives the verdict.',
+    )
+    .version(engineVersion())
+    .enablePositionalOptions()
+    .exitOverride()
+    .showHelpAfterError('Run with --help to see what is accepted.')
+    .configureOutput({
+      writeOut: (text) => io.out(text),
+      writeErr: (text) => io.note(text.split('\n').map(inertLine).join('\n')),
+    })
+    .addHelpText('after', EPILOGUE);
+  for (const add of [addReviewCommand, addReplayCommand, addRulesCommand, addEvalCommand, addCorpusCommand])
+    add(program, io);
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) io.note(explain(error, io.env));
+    io.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_NO_VERDICT);
+  }
+}

@@ -1,0 +1,126 @@
+import type { Effort } from '../domain/options.js';
+import type { Call } from '../domain/usage.js';
+import type { Failure, Message, Model, Pending, Tool, ToolCall, ToolResult } from './model.js';
+
+/** What stays the same for every conversation of a run. */
+export interface Respondent {
+  model: Model;
+  system: string;
+  tools: readonly Tool[];
+  maxTokens: number;
+}
+
+/** What could be used of an answer, and what was wrong with it. */
+export interface Reading<T> {
+  value: T;
+  problems: string[];
+}
+
+export interface Question<T> {
+  text: string;
+  answerTool: string;
+  effort: Effort;
+  read(input: unknown): Reading<T>;
+  /** Serves a look-up. Null refuses it, as when the budget is spent. */
+  lookUp?(call: ToolCall): Promise<ToolResult | null>;
+}
+
+/** Why a question has no faultless answer. */
+export type Setback = { message: string } & (
+  { kind: 'unusable' | 'too-large' } | { kind: 'failure'; failure: Failure }
+);
+
+export type Response<T> = { calls: Call[] } & (
+  | { kind: 'pending'; pending: Pending }
+  /** `values` holds what was usable of each attempt, oldest first, so that nothing paid for is lost. */
+  | { kind: 'ended'; values: T[]; setback: Setback | null }
+);
+
+const MOST_PROBLEMS_TOLD = 20;
+
+/** The one loop around a model. History is only ever appended to, as the cache and thinking blocks require. */
+export class Conversation {
+  private readonly messages: Message[] = [];
+
+  constructor(private readonly respondent: Respondent) {}
+
+  /** Serves look-ups until the model answers. An unusable answer is asked for once more. */
+  async ask<T>(question: Question<T>): Promise<Response<T>> {
+    const { model, system, tools } = this.respondent;
+    const { answerTool, effort } = question;
+    const calls: Call[] = [];
+    const values: T[] = [];
+    const end = (setback: Setback | null): Response<T> => ({ kind: 'ended', calls, values, setback });
+    let { maxTokens } = this.respondent;
+    let retried = false;
+
+    this.say(question.text);
+    for (;;) {
+      const reply = await model.send({ system, tools, messages: [...this.messages], answerTool, effort, maxTokens });
+      calls.push(...reply.calls);
+
+      let fault: string;
+      switch (reply.kind) {
+        case 'pending':
+          return { kind: 'pending', calls, pending: reply.pending };
+        case 'failure':
+          return end({ kind: 'failure', failure: reply.failure, message: reply.failure.message });
+        case 'cut':
+          if (reply.limit === 'input') return end({ kind: 'too-large', message: TOO_LARGE });
+          fault = `it was cut off at ${maxTokens} tokens; raise max-tokens or lower the effort`;
+          maxTokens *= 2;
+          break;
+        case 'unusable':
+          fault = reply.reason;
+          break;
+        case 'turn': {
+          this.messages.push(reply.message);
+          if (await this.serveLookups(reply.message.calls, question)) continue;
+          const readings = reply.message.calls
+            .filter(({ name }) => name === answerTool)
+            .map(({ input }) => question.read(input));
+          values.push(...readings.map(({ value }) => value));
+          const problems =
+            readings.length === 0 ? [`${answerTool} was not called`] : readings.flatMap((r) => r.problems);
+          if (problems.length === 0) return end(null);
+          fault = problems.slice(0, MOST_PROBLEMS_TOLD).join('; ');
+          if (!retried) this.say(complaint(problems, answerTool));
+        }
+      }
+      if (retried) return end({ kind: 'unusable', message: `The model's answer was unusable twice: ${fault}` });
+      retried = true;
+    }
+  }
+
+  /** True if the turn only asked for look-ups and at least one was served. */
+  private async serveLookups<T>(calls: readonly ToolCall[], question: Question<T>): Promise<boolean> {
+    if (calls.some(({ name }) => name === question.answerTool)) return false;
+    // One after another, so that the budget runs out at the same call in every run.
+    const served: (ToolResult | null)[] = [];
+    for (const call of calls) served.push((await question.lookUp?.(call)) ?? null);
+    if (served.every((result) => result === null)) return false;
+
+    const refusal = `Not available. Call ${question.answerTool}.`;
+    const results = calls.map(({ id }, index) => served[index] ?? { callId: id, text: refusal, isError: true });
+    this.messages.push({ role: 'user', results, text: '' });
+    return true;
+  }
+
+  /** Every call of the last turn is owed a result before anything else is said. */
+  private say(text: string): void {
+    const last = this.messages.at(-1);
+    const open = last?.role === 'assistant' ? last.calls : [];
+    const results = open.map(({ id }) => ({ callId: id, text: 'See below.', isError: false }));
+    this.messages.push({ role: 'user', results, text });
+  }
+}
+
+const TOO_LARGE = 'The request is too large for the model. Choose a model with a larger context, or split the change.';
+
+function complaint(problems: readonly string[], answerTool: string): string {
+  return [
+    'That answer cannot be used:',
+    ...problems.slice(0, MOST_PROBLEMS_TOLD).map((problem) => `- ${problem}`),
+    `Call ${answerTool} now with the whole answer, corrected.`,
+  ].join('\n');
+}

@@ -1,0 +1,38 @@
+import { positionOf, type DiffLine, type FileChange } from '../domain/change.js';
+
+const MARKERS = { added: '+', removed: '-', context: ' ' } as const;
+
+/** Characters that could pass for a line break, or hide or reorder text. */
+const DECEPTIVE = /(?!\t)[\p{Cc}\p{Zl}\p{Zp}\u202A-\u202E\u2066-\u2069\u{E0000}-\u{E007F}]/gu;
+
+/** The name by which the model cites the file at this index of a unit. */
+export function labelOf(index: number): string {
+  return `F${index + 1}`;
+}
+
+/** Text as the model sees it, on one line for certain. */
+export function visible(text: string): string {
+  return text.replace(DECEPTIVE, (character) => `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`);
+}
+
+export function listLine(line: DiffLine): string {
+  return `${MARKERS[line.kind]}${positionOf(line).line} ${visible(line.text)}`;
+}
+
+/** A file's hunks with every line numbered, so that the model never has to count. */
+export function listFile(file: FileChange, label: string): string {
+  const hunks = file.hunks.flatMap((hunk) => [`@@ ${visible(hunk.heading)}`.trimEnd(), ...hunk.lines.map(listLine)]);
+  return [`=== ${label} ${quoted(file.path)} (${describe(file)})`, ...hunks].join('\n');
+}
+
+export function quoted(path: string): string {
+  return visible(JSON.stringify(path));
+}
+
+function describe({ status, oldPath, content, modeChange }: FileChange): string {
+  return [
+    oldPath === null ? status : `${status} from ${quoted(oldPath)}`,
+    ...(content === 'symlink' ? ['a symbolic link'] : []),
+    ...(modeChange ? [`mode ${modeChange.from} to ${modeChange.to}`] : []),
+  ].join(', ');
+}

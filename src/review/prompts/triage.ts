@@ -1,0 +1,64 @@
+import type { Claim } from '../claim.js';
+import { fence } from '../fence.js';
+import { SUBMIT_MERGE, SUBMIT_TRIAGE } from '../tools.js';
+import { quoted, visible } from '../listing.js';
+
+/** A claim, with the fenced result of the look-up that it must rest on. */
+export interface Exhibit {
+  claim: Claim;
+  lookup: string | null;
+}
+
+const TRIAGE = `# Your task: triage
+
+Read the candidates below as the author's most sceptical colleague. Every one that you let through interrupts the author, and a reviewer that interrupts for little gets switched off. Most wrong comments are true but not worth making. Decide each candidate on the code, not on how sure it sounds.
+
+"truth": first try to refute it. Look for the guard, the caller, the type or the convention that makes it harmless.
+- "confirmed": you followed a trigger that can really occur to the consequence.
+- "unproven": it depends on something that you could not establish.
+- "pre_existing": it was just as wrong before, and the change neither worsens it nor makes it newly reachable.
+- "refuted": the code does not do that, the trigger cannot occur, or the behaviour is the very purpose of the change. A pattern that is dangerous elsewhere but gets only trusted input here is refuted.
+
+"duplicate_of": if one fix would cure this and another candidate, name the one that states the root cause best; otherwise null.
+
+"rule_id": the rule whose bar it really meets. A high rule blocks the merge, so hold it to its wording.
+
+"harm": "exploit" if an attacker gains something, "data_loss" if stored data is lost or corrupted, otherwise "other".
+
+"fix_at_once": would the author, on reading this, change the code before merging, without argument? Yes for a plain mistake, even a small one: behaviour that they did not intend and that someone will meet. No for hardening against what will hardly happen, for a trade-off that they evidently chose, for what the surrounding code does in the same way, and for polish. A comment that admits or postpones a defect is no reason to say no.
+
+"fix": if replacing just the cited lines cures it completely, the new lines with their indentation; otherwise null.`;
+
+export function candidateId(index: number): string {
+  return `C${index + 1}`;
+}
+
+export function triagePrompt(exhibits: readonly Exhibit[]): string {
+  const candidates = exhibits.map(({ claim, lookup }, index) =>
+    [
+      `## ${candidateId(index)}: filed under ${claim.rule_id} by ${finders(claim)}`,
+      fence(describeClaim(claim)),
+      ...(lookup === null ? [] : ['Looked up for this candidate:', lookup]),
+    ].join('\n'),
+  );
+  return [TRIAGE, ...candidates, `Call ${SUBMIT_TRIAGE} with one decision for each candidate.`].join('\n\n');
+}
+
+export function mergePrompt(claims: readonly Claim[]): string {
+  return [
+    '# Your task: merge',
+    'These findings come from different parts of one change. Group those that have one root cause, so that the author hears of it once: the same mistake repeated, or one mistake seen from two places. Put first in each group the finding that states the cause best. Findings that are merely alike in kind stay apart, and a finding that stands alone is in no group.',
+    ...claims.map((claim, index) => `## ${candidateId(index)}\n${fence(describeClaim(claim))}`),
+    `Call ${SUBMIT_MERGE}.`,
+  ].join('\n\n');
+}
+
+function finders({ backed_by }: Claim): string {
+  if (!backed_by.includes('model')) return 'a pattern, which knows nothing of where the data comes from';
+  return backed_by.includes('detector') ? 'a reviewer, and a pattern matches the line' : 'a reviewer';
+}
+
+function describeClaim({ location: { file, side, line, end_line }, quote, reason }: Claim): string {
+  const lines = end_line === null ? `line ${line}` : `lines ${line} to ${end_line}`;
+  return `${quoted(file)}, ${side} ${lines}: ${visible(quote.trim())}\n${reason}`;
+}

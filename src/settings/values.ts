@@ -1,0 +1,18 @@
+import { InputError } from '../domain/errors.js';
+
+/** Letter case and "_" for "-" are forgiven; anything else is an error that lists the valid values. */
+export function parseOneOf<T extends string>(valid: readonly T[], value: string, origin: string): T {
+  const found = valid.find((known) => known === value.trim().toLowerCase().replaceAll('_', '-'));
+  if (found === undefined)
+    throw new InputError(`"${value}" is not valid for ${origin}. Use one of: ${valid.join(', ')}.`);
+  return found;
+}
+
+export function parseSwitch(value: string, origin: string): boolean {
+  return parseOneOf(['true', 'false'], value, origin) === 'true';
+}
+
+export function parseCount(value: string, origin: string): number {
+  if (/^[1-9]\d{0,8}$/.test(value.trim())) return Number(value);
+  throw new InputError(`"${value}" is not valid for ${origin}. Use a whole number above zero, in digits only.`);
+}
