@@ -17,6 +17,10 @@ export class Cursor {
     return this.lines[this.index + ahead];
   }
 
+  around(reach: number): string[] {
+    return this.lines.slice(Math.max(0, this.index - reach), this.index + reach);
+  }
+
   startsWith(prefix: string, ahead = 0): boolean {
     return this.peek(ahead)?.startsWith(prefix) ?? false;
   }

@@ -2,7 +2,7 @@ import type { FileChange } from '../domain/change.js';
 import type { Cursor } from './cursor.js';
 import { type FilePatch, filePatch, type Version } from './file-patch.js';
 import { takeHunks } from './hunks.js';
-import { pathOf, splitPair, unquote } from './paths.js';
+import { pathOf, sharedPath, splitPair, unquote } from './paths.js';
 import { cutShort, damaged } from './refusals.js';
 
 export const GIT_HEADER = 'diff --git ';
@@ -22,7 +22,7 @@ type Fields = Map<string, string>;
 
 /** Takes the section that starts at a `diff --git` line. */
 export function takeGitPatch(cursor: Cursor): FilePatch {
-  const names = splitPair(cursor.take().slice(GIT_HEADER.length), ' ');
+  const names = readNames(cursor.take().slice(GIT_HEADER.length));
   const fields = takeFields(cursor);
   const source = fields.get('rename from') ?? fields.get('copy from');
   const target = fields.get('rename to') ?? fields.get('copy to');
@@ -46,6 +46,12 @@ export function takeGitPatch(cursor: Cursor): FilePatch {
   if (cursor.done) throw cutShort();
   if (fields.size === 0 && !hasNames) throw damaged(cursor.lineNumber, 'the header of this file is incomplete');
   return { ...patch, content: 'unavailable' };
+}
+
+/** Spaces at the end are left by pasting from a terminal, unless both names have them. */
+function readNames(pair: string): [string, string] {
+  const names = splitPair(pair, ' ');
+  return sharedPath(...names) === null ? splitPair(pair.trimEnd(), ' ') : names;
 }
 
 function takeFields(cursor: Cursor): Fields {

@@ -5,7 +5,9 @@ import { cutShort, damaged, wordDiff } from './refusals.js';
 const HEADER = /^@@ -(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,10}))? @@ ?/;
 
 /** A mail's signature mark, or a rule between the entries of a log. */
-const SEPARATOR = /^-{2,100} ?$/;
+const SEPARATOR = /^-{2,100} *$/;
+
+const WORD_MARK_REACH = 20;
 
 /** The lines of one side that a hunk has yet to show: from `next` up to, but not including, `end`. */
 interface Range {
@@ -56,17 +58,14 @@ function range(start: string | undefined, count = '1'): Range {
 
 function takeLines(cursor: Cursor, before: Range, after: Range): DiffLine[] {
   const lines: DiffLine[] = [];
-  let marksWords = false;
   while (before.next < before.end || after.next < after.end) {
-    if (cursor.done) throw marksWords ? wordDiff() : cutShort();
+    if (cursor.done) throw nearWordMarks(cursor) ? wordDiff() : cutShort();
     const raw = cursor.take();
     if (raw.startsWith('\\')) continue;
-    marksWords ||= hasWordMarks(raw);
     const line = numberLine(raw, before, after);
     if (!line || before.next > before.end || after.next > after.end) {
-      throw marksWords
-        ? wordDiff()
-        : damaged(cursor.lineNumber - 1, 'the hunk does not have the lines its header counts');
+      if (nearWordMarks(cursor)) throw wordDiff();
+      throw damaged(cursor.lineNumber - 1, 'the hunk does not have the lines its header counts');
     }
     lines.push(line);
   }
@@ -83,6 +82,11 @@ function numberLine(raw: string, before: Range, after: Range): DiffLine | null {
   if (raw === '' || raw.startsWith(' '))
     return { kind: 'context', text, oldLine: before.next++, newLine: after.next++ };
   return null;
+}
+
+/** A word diff fails as a damaged one does, but needs another remedy. */
+function nearWordMarks(cursor: Cursor): boolean {
+  return cursor.around(WORD_MARK_REACH).some(hasWordMarks);
 }
 
 function hasWordMarks(line: string): boolean {

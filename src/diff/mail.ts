@@ -1,5 +1,5 @@
 import { splitLines } from './cursor.js';
-import { decodeText } from './decode.js';
+import { decodeText } from '../domain/decode.js';
 
 const MAIL_SEPARATOR = /^From \S+ +\w{3} \w{3} [ \d]\d /;
 const HEADER = /^[\w-]+:(?: |$)/;

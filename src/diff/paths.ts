@@ -1,4 +1,4 @@
-import { decodeText } from './decode.js';
+import { decodeText } from '../domain/decode.js';
 
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', t: '\t', n: '\n', v: '\v', f: '\f', r: '\r' };
 

@@ -4,7 +4,7 @@ import type { Limits } from '../domain/guardrails.js';
 import { sha256 } from '../domain/hash.js';
 import { counted } from '../domain/text.js';
 import { splitLines } from './cursor.js';
-import { decodeText } from './decode.js';
+import { decodeText } from '../domain/decode.js';
 import type { FilePatch } from './file-patch.js';
 import { GIT_HEADER } from './git-patch.js';
 import { decodeMail } from './mail.js';
@@ -30,7 +30,8 @@ export function readDiff(bytes: Uint8Array, limits: Pick<Limits, 'diff_bytes' | 
 
 /** Pasting often drops the final line ending. That matters only if the line is a changed one or starts a header. */
 function mayBeCut(lastLine: string, { commits }: Sections): boolean {
-  if (lastLine !== '' && GIT_HEADER.startsWith(lastLine)) return true;
+  if (lastLine !== '' && [GIT_HEADER, '--- ', '+++ ', '@@ -'].some((header) => header.startsWith(lastLine)))
+    return true;
   const line = commits.at(-1)?.patches.at(-1)?.hunks.at(-1)?.lines.at(-1);
   return line !== undefined && lastLine === `${line.kind === 'added' ? '+' : '-'}${line.text}`;
 }

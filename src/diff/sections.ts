@@ -74,8 +74,8 @@ class SectionReader {
     if (this.wrapper === null && line.trimStart().startsWith(GIT_HEADER)) {
       throw damaged(this.cursor.lineNumber - 1, 'this file is indented and others are not');
     }
-    if (MAIL_START.test(line)) return this.startCommit('mail');
-    if (LOG_START.test(line)) return this.startCommit('log');
+    if (MAIL_START.test(line)) this.startCommit('mail');
+    else if (LOG_START.test(line)) this.startCommit('log');
     if (/^(?:Commit|Author)?date: /i.test(line))
       this.commit.date = Date.parse(line.slice(line.indexOf(' '), 80)) || null;
     this.add(readSubmodule(line));
@@ -109,10 +109,13 @@ class SectionReader {
   /** Git writes a change of type, such as from file to link, as a deletion and an addition. */
   private addGitPatch(patch: FilePatch): void {
     const last = this.commit.patches.at(-1);
-    const sameFile = last?.path === patch.path && last.status === 'deleted' && patch.status === 'added';
-    if (!sameFile || last.before.mode?.slice(0, 2) === patch.after.mode?.slice(0, 2)) return this.settle(patch);
-    this.commit.patches.pop();
-    this.settle({ ...patch, ...composePatches(patch.path, [last, patch]), status: 'modified' });
+    const replaces = last?.path === patch.path && last.status === 'deleted' && patch.status === 'added';
+    if (replaces && last.before.mode?.slice(0, 2) !== patch.after.mode?.slice(0, 2)) {
+      this.commit.patches.pop();
+      this.settle({ ...patch, ...composePatches(patch.path, [last, patch]), status: 'modified' });
+    } else {
+      this.settle(patch);
+    }
   }
 
   private add(patch: FilePatch | null, commit = this.commit): void {

@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import type { Socket } from 'node:net';
+import { Socket } from 'node:net';
 import { spawnGit } from './git-process.js';
 
 export type Blob = Buffer | 'too-large' | 'missing';
@@ -85,7 +85,7 @@ export class BlobReader {
 }
 
 function keepNodeRunning(child: ChildProcessWithoutNullStreams, keep: boolean): void {
-  const pipes = [child.stdin, child.stdout, child.stderr] as Socket[];
+  const pipes = [child.stdin, child.stdout, child.stderr].filter((pipe) => pipe instanceof Socket);
   for (const handle of [child, ...pipes]) {
     if (keep) handle.ref();
     else handle.unref();

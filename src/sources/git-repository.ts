@@ -16,6 +16,12 @@ const DIFF = [
   ...['--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'],
 ];
 
+/** What is gone leaves first, because a folder may now stand where a file did. */
+const SNAPSHOT_STEPS = [
+  { list: ['diff-files', '--name-only', '--no-renames', '--diff-filter=D'], update: ['--force-remove'] },
+  { list: ['ls-files', '--modified', '--others', '--exclude-standard'], update: ['--add', '--remove', '--replace'] },
+];
+
 /** The full id of the commit that `ref` names, or null if this clone has none. */
 export async function resolveCommit(repoDir: string, ref: string): Promise<string | null> {
   const args = ['rev-parse', '--verify', '--quiet', `${checkedRef(ref)}^{commit}`];
@@ -59,29 +65,29 @@ export async function workingTreeSnapshot(repoDir: string, leaveOut: string[] = 
   const usersIndex = join(await gitFolder(repoDir), 'index');
   const root = await repositoryRoot(repoDir);
   if (root === null) throw new InputError(`${repoDir} has no work tree. Run this in a clone that is checked out.`);
+  const unwanted = await Promise.all(leaveOut.map((path) => nameInTree(root, resolve(repoDir, path))));
   const scratch = await mkdtemp(join(tmpdir(), 'lazycoder-index-'));
   const env = { GIT_INDEX_FILE: join(scratch, 'index') };
   try {
     // Git trusts what an index says of a file only if the index is the younger, so the copy keeps its age.
     if (existsSync(usersIndex)) await cp(usersIndex, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    const changed = await git(root, ['ls-files', '-z', '--modified', '--others', '--exclude-standard'], { env });
-    const input = await without(
-      changed.stdout,
-      root,
-      leaveOut.map((path) => resolve(repoDir, path)),
-    );
-    const update = ['update-index', '--no-split-index', '--add', '--remove', '--replace', '-z', '--stdin'];
-    await git(root, update, { env, input });
+    for (const { list, update } of SNAPSHOT_STEPS) {
+      const input = without((await git(root, [...list, '-z'], { env })).stdout, unwanted);
+      await git(root, ['update-index', '--no-split-index', ...update, '-z', '--stdin'], { env, input });
+    }
     return await gitLine(root, ['write-tree'], { env });
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
 }
 
-/** Filters git's list of names as bytes, since a name need not be UTF-8. */
-async function without(names: Buffer, root: string, places: string[]): Promise<Buffer> {
-  const real = await Promise.all(places.map((place) => realpath(place).catch(() => place)));
-  const unwanted = real.map((place) => Buffer.from(relative(root, place).replaceAll(sep, '/')).toString('latin1'));
+/** With one character for each byte, since the names that it is compared with need not be UTF-8. */
+async function nameInTree(root: string, place: string): Promise<string> {
+  const real = await realpath(place).catch(() => place);
+  return Buffer.from(relative(root, real).replaceAll(sep, '/')).toString('latin1');
+}
+
+function without(names: Buffer, unwanted: string[]): Buffer {
   const kept = names
     .toString('latin1')
     .split('\0')

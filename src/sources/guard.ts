@@ -1,4 +1,4 @@
-import { decodeText } from '../diff/decode.js';
+import { decodeText } from '../domain/decode.js';
 import type { SourceFile } from '../review/source.js';
 
 /** Git's own test for a binary file looks this far for a NUL. */

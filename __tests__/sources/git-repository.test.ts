@@ -1,0 +1,81 @@
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  exportTree,
+  git,
+  gitDiff,
+  mergeBase,
+  repositoryRoot,
+  resolveCommit,
+  trackedFiles,
+  workingTreeSnapshot,
+} from '../../src/sources/git-repository.js';
+import { gitSource } from '../../src/sources/git.js';
+import { outlines } from '../diff/reading.js';
+import { createRepository, temporaryFolder } from '../support/repository.js';
+
+test('finds commits, the root and tracked files', async () => {
+  const { dir, commit, write } = createRepository();
+  const first = commit({ 'src/a': 'a\n' });
+  const second = commit();
+  write({ 'src/untracked': '' });
+  expect(await resolveCommit(dir, 'main')).toBe(second);
+  expect(await resolveCommit(dir, 'none')).toBeNull();
+  expect(await mergeBase(dir, 'main', first)).toBe(first);
+  expect(await mergeBase(dir, 'main', 'f'.repeat(40))).toBeNull();
+  expect(await repositoryRoot(join(dir, 'src'))).toBe(dir);
+  expect(await trackedFiles(join(dir, 'src'))).toEqual(['a']);
+  await expect(resolveCommit(dir, '--all')).rejects.toThrow(/not a git revision/);
+});
+
+test('says when there is no repository or no git', async () => {
+  const dir = temporaryFolder();
+  expect(await repositoryRoot(dir)).toBeNull();
+  expect(await trackedFiles(join(dir, 'none'))).toEqual([]);
+  await expect(resolveCommit(dir, 'HEAD')).rejects.toThrow(/not in a git repository/);
+  await expect(git(dir, ['status'], { env: { PATH: dir } })).rejects.toThrow(/Install git/);
+});
+
+test('a diff is the same whatever the settings and attributes say', async () => {
+  const repository = createRepository({ '.gitattributes': '* -diff\n', 'src/a': 'a\n', old: 'moved\n' });
+  repository.commit({ 'src/a': 'b\n', old: null, new: 'moved\n' });
+  const settings = ['diff.noprefix', 'diff.relative', 'diff.external', 'diff.ignoreSubmodules=all', 'color.ui=always'];
+  for (const [name, value = 'true'] of settings.map((text) => text.split('='))) repository.git('config', name, value);
+  const diff = await gitDiff(join(repository.dir, 'src'), 'HEAD^', 'HEAD', 10_000);
+  expect(outlines(diff)).toEqual(['renamed old>new', 'modified src/a -1:a +1:b']);
+  await expect(gitDiff(repository.dir, 'HEAD^', 'HEAD', 20)).rejects.toThrow(/limit of 20 bytes/);
+  await expect(gitDiff(repository.dir, '--stat', 'HEAD', 20)).rejects.toThrow(/not a git revision/);
+});
+
+test('a snapshot holds the work tree and leaves the index alone', async () => {
+  const { dir, write } = createRepository({ '.gitignore': 'ignored\n', a: 'a\n', gone: 'gone\n', 'src/k': 'k\n' });
+  write({ a: 'b\n', gone: null, 'é new': 'new\n', ignored: 'x', 'src/out/journal': 'x', log: 'x' });
+  const index = readFileSync(join(dir, '.git', 'index'));
+  const tree = await workingTreeSnapshot(join(dir, 'src'), ['out', join(dir, 'log'), temporaryFolder()]);
+  expect(outlines(await gitDiff(dir, 'HEAD', tree, 10_000))).toEqual([
+    'modified a -1:a +1:b',
+    'deleted gone -1:gone',
+    'added é new +1:new',
+  ]);
+  expect((await gitSource(dir, tree, 100).search('new', '', 5)).entries).toEqual([
+    { path: 'é new', line: 1, text: 'new' },
+  ]);
+  expect(readFileSync(join(dir, '.git', 'index'))).toEqual(index);
+});
+
+test('a snapshot follows a file that became a folder, and the reverse', async () => {
+  const { dir, write } = createRepository({ a: 'a\n', 'b/c': 'c\n' });
+  write({ a: null, b: null });
+  write({ 'a/d': 'd\n', b: 'b\n' });
+  expect((await gitSource(dir, await workingTreeSnapshot(dir), 100).list('')).entries).toEqual(['a/d', 'b']);
+});
+
+test('an export has every plain file and nothing else', async () => {
+  const { dir, commit } = createRepository();
+  symlinkSync('src', join(dir, 'link'));
+  const sha = commit({ '.gitattributes': 'src export-ignore\n', 'src/a': 'a\r\n' });
+  const target = join(temporaryFolder(), 'tree');
+  await exportTree(dir, sha, target);
+  expect(readdirSync(target).sort()).toEqual(['.gitattributes', 'src']);
+  expect(readFileSync(join(target, 'src', 'a'), 'utf8')).toBe('a\r\n');
+});
