@@ -1,10 +1,10 @@
-import type { DefectCode } from '../../domain/defect-code.js';
+import type { Node } from 'web-tree-sitter';
 import type { Program } from './program.js';
 import { CODE_OF_SINK, sitesIn, type Site } from './sites.js';
 import { isStructure, readsAsSql } from './sql.js';
 import type { Hole } from './trace.js';
 
-export type SyntaxCode = (typeof CODE_OF_SINK)[keyof typeof CODE_OF_SINK] & DefectCode;
+export type SyntaxCode = (typeof CODE_OF_SINK)[keyof typeof CODE_OF_SINK];
 
 export interface Fault {
   code: SyntaxCode;
@@ -15,14 +15,15 @@ export interface Fault {
 }
 
 const PASSWORD = /pass(?:word|wd|phrase)(?![a-z]*_?(?:file|path|reset|token|hash|id\b))|(?<![a-z])pwd?(?![a-z])/i;
+const ASKS_FOR_IT = /insecure|skip|ignore|verif|self.?signed|unsafe|trust/i;
 const NOT_CODE = /string|comment|heredoc|regex|jsx_text/;
 
 export function faultsIn(program: Program): Fault[] {
   const faults: Fault[] = [];
   for (const site of sitesIn(program)) {
     const { call, kind, optionRow } = site;
-    const holes = call.node.hasError || program.isBroken(call.row) ? null : dangerAt(site, program);
-    if (!holes) continue;
+    const holes = program.isBroken(call.node, call.row) ? null : dangerAt(site, program);
+    if (!holes || (kind === 'connection' && isOptIn(call.node, program))) continue;
     const sinkRows = kind === 'connection' ? [optionRow] : [call.row, optionRow];
     const rows = [...sinkRows, ...holes.flatMap((hole) => hole.splices)].filter((row) => row !== undefined);
     faults.push({ code: CODE_OF_SINK[kind], lines: rows.map((row) => program.lineOf(row)), culprit: holes[0]?.name });
@@ -59,10 +60,17 @@ function tlsSettings(program: Program): Fault[] {
   return program.excerpt.lines.flatMap((text, index) => {
     const row = index + 1;
     const match = program.language.tlsOff.exec(text);
-    if (!match || program.isBroken(row) || program.isOutOfTime) return [];
+    if (!match || program.isOutOfTime) return [];
     const end = match.index + match[0].length;
     const node = program.root.namedDescendantForPosition({ row, column: end - 1 }, { row, column: end });
-    if (!node || NOT_CODE.test(node.type)) return [];
+    if (!node || NOT_CODE.test(node.type) || program.isBroken(node, row) || isOptIn(node, program)) return [];
     return { code: 'security:tls-verification-off', lines: [program.lineOf(row)], culprit: undefined };
   });
+}
+
+/** Under `if (options.insecure)`, verification is off only for a user who asks for that. */
+function isOptIn(node: Node, { variables }: Program): boolean {
+  return variables
+    .ancestorsOf(node)
+    .some((outer) => ASKS_FOR_IT.test(outer.childForFieldName('condition')?.text ?? ''));
 }

@@ -31,7 +31,7 @@ function beginsInside(hunk: string, [open, close]: [string, string]): boolean {
   // The same mark opens and closes, so what precedes it has to tell which this is.
   const preceding = hunk.slice(Math.max(0, at - 200), at);
   if (preceding.trim() === '') return hunk.split(close).length % 2 === 0;
-  return !/(?:[=(,:[{+]|\breturn)\s*[\w.]*$/.test(preceding.replace(/\n\s*\w+\.?$/, '\n.!'));
+  return !/(?:[=(,:[{+]|\breturn)(?:[ \t]*[\w.]*|\s*[frb]{0,2})$/.test(preceding);
 }
 
 function endsLine(text: string, from: number): boolean {

@@ -3,7 +3,7 @@ import type { Excerpt } from '../excerpt.js';
 import { repairsOf } from './hunk-repair.js';
 import type { Language } from './language.js';
 import type { Parse } from './parser.js';
-import { shapeOf, type Call, type Term } from './shape.js';
+import { encloses, shapeOf, type Call, type Term } from './shape.js';
 import { trace, type Trace } from './trace.js';
 import { Variables } from './variables.js';
 
@@ -11,7 +11,7 @@ import { Variables } from './variables.js';
 export class Program {
   readonly root: Node;
   readonly calls: Call[];
-  private readonly brokenRows: Set<number>;
+  private readonly errors: Node[];
   private knownVariables: Variables | undefined;
 
   constructor(
@@ -25,8 +25,7 @@ export class Program {
       .descendantsOfType(language.calls)
       .map((node) => shapeOf(node, language))
       .filter((shape) => shape.kind === 'call');
-    const oneRowErrors = errorsIn(tree).filter((error) => error.startPosition.row === error.endPosition.row);
-    this.brokenRows = new Set(oneRowErrors.map((error) => error.startPosition.row));
+    this.errors = errorsIn(tree);
   }
 
   get variables(): Variables {
@@ -49,9 +48,10 @@ export class Program {
     return line - this.excerpt.firstLine + 1;
   }
 
-  /** The row holds something that is not this language, such as prose from a comment that opened out of sight. */
-  isBroken(row: number): boolean {
-    return this.brokenRows.has(row);
+  /** Something in the node or beside it is not this language, such as prose from a comment that opened out of sight. */
+  isBroken(node: Node, row: number): boolean {
+    const isOnRow = (error: Node) => error.startPosition.row === row || error.endPosition.row === row;
+    return node.hasError || this.errors.some((error) => isOnRow(error) && !encloses(error, node));
   }
 
   free(): void {

@@ -17,8 +17,12 @@ const USES_QUERY = /^(?:[sS]can|bind|get|all|run|fetch(?:_one|_all|_optional|man
 export function isProvenSafe(code: DefectCode, line: number, program: Program): boolean {
   const row = program.rowOf(line);
   const all = [...sitesIn(program)];
-  const sites = all.filter((site) => CODE_OF_SINK[site.kind] === code && spans(site.call.node, row));
-  if (sites.length === 0 || program.isOutOfTime || program.isBroken(row)) return false;
+  const onRow = all.filter(
+    ({ kind, call }) => CODE_OF_SINK[kind] === code && spans(call.node, row) && !surrounds(call, row, program),
+  );
+  const sites = onRow.filter(({ call }) => !usesQuery(call, onRow));
+  if (sites.length === 0 || program.isOutOfTime) return false;
+  if (sites.some(({ call }) => program.isBroken(call.node, row))) return false;
 
   const sinkArguments = new Set(all.flatMap(({ argument }) => (argument ? nodeOf(argument).startIndex : [])));
   const isConstant = (term: Term) =>
@@ -28,7 +32,7 @@ export function isProvenSafe(code: DefectCode, line: number, program: Program): 
 
 function isSafe({ kind, call, argument }: Site, isConstant: (term: Term) => boolean, program: Program): boolean {
   const isCut = call.node.startPosition.row < 1 || call.node.endPosition.row > program.excerpt.lines.length;
-  if (!argument || isCut || call.node.hasError || !isConstant(argument)) return false;
+  if (!argument || isCut || !isConstant(argument)) return false;
   const { text } = program.trace(argument);
   switch (kind) {
     case 'statement':
@@ -70,7 +74,7 @@ function isAlone(sites: Site[], row: number, isConstant: (term: Term) => boolean
   const isInSite = (node: Node) => sites.some(({ call }) => encloses(call.node, node));
   const isInert = (call: Call) =>
     sites.some((site) => site.call.node.id === call.node.id) ||
-    (holdsSite(call.receiver) && USES_QUERY.test(call.method)) ||
+    usesQuery(call, sites) ||
     (call.args.every(isConstant) && (holdsSite(call.receiver) || isInSite(call.node)));
 
   const types = [...Object.keys(language.shapes), ...Object.keys(language.assignments)];
@@ -80,12 +84,16 @@ function isAlone(sites: Site[], row: number, isConstant: (term: Term) => boolean
     .every((node) => {
       if (node.type in language.assignments) return holdsSite(node);
       const shape = shapeOf(node, language);
-      // A call that merely surrounds the row, as a route surrounds its handler, is not on it.
       if (shape.kind === 'call') return isInert(shape) || surrounds(shape, row, program);
       return shape.kind !== 'joined' || isInSite(node) || isConstant(node);
     });
 }
 
+function usesQuery({ method, receiver }: Call, sites: Site[]): boolean {
+  return USES_QUERY.test(method) && receiver !== null && sites.some(({ call }) => encloses(receiver, call.node));
+}
+
+/** A call that holds the row in a function of several lines, as a route holds its handler, is not on that row. */
 function surrounds(call: Call, row: number, { language }: Program): boolean {
   return call.node
     .descendantsOfType(language.functions)

@@ -48,12 +48,20 @@ function siteAt(call: Call, { kind, on, when, unless, argument = 0 }: Sink, prog
   const option = when && matching(when);
   if ((when && !option) || (unless && matching(unless)) || (on && !receiverMatches(call, on, program))) return null;
   const optionRow = option && nodeOf(option).startPosition.row;
-  if (kind !== 'words') {
-    const args = call.args.filter((term, index) => index > 0 || !LEADING_ARGUMENT.test(textOf(term)));
-    return { kind, call, argument: args.at(argument), optionRow };
+  if (kind === 'words') {
+    const script = shellScript(call, program);
+    return script ? { kind, call, argument: script, optionRow } : null;
   }
-  const script = shellScript(call, program);
-  return script ? { kind, call, argument: script, optionRow } : null;
+  const given = call.args.filter((term, index) => index > 0 || !LEADING_ARGUMENT.test(textOf(term))).at(argument);
+  const takesSql = kind === 'statement' || kind === 'clause';
+  return { kind, call, argument: given && takesSql ? queryText(given, kind, program) : given, optionRow };
+}
+
+/** In `[text, value]` and `{ text, values }` the query comes first. `where(name: value)` has no text at all. */
+function queryText(term: Term, kind: SinkKind, program: Program): Term | undefined {
+  const shape = shapeOf(term, program.language);
+  const first = shape.kind === 'list' ? shape.parts[0] : term;
+  return kind === 'clause' && first && nodeOf(first).type === 'pair' ? undefined : first;
 }
 
 function receiverMatches({ receiver }: Call, pattern: RegExp, program: Program): boolean {

@@ -5,8 +5,9 @@ const STATEMENT =
 const KEYWORD = /\b(?:SELECT|WHERE|CALL|EXEC|GRANT)\s/;
 const CLAUSE = /[=<>]|\b(?:i?like|in|is|between|asc|desc|join)\b/i;
 
-/** Names of tables, columns and ready-made clauses: no parameter can stand for them, so code has to splice them. */
-const STRUCTURE = /^(?:self|this|cls)\b.*(?:table|schema)|table_?name\W*$|db_table$/i;
+const READY_MADE = /sql|clause|condition|predicate|where|subquer|\bcte|(?:^|[^a-z])(?:joins?|columns|cols|fields)\b/i;
+const OWN_TABLE = /^(?:self|this|cls)\b.*(?:table|schema)|^table_name$|\.(?:table_?name|db_table)\W*$/i;
+const VALUE_EXPECTED = /(?:[=<>]|\blike)[\s'"`%]*$/i;
 
 /** `execute`, `query` and `where` are common names, so the text has to confirm that a call takes SQL. */
 export function readsAsSql(text: string, kind: 'statement' | 'clause'): boolean {
@@ -14,6 +15,8 @@ export function readsAsSql(text: string, kind: 'statement' | 'clause'): boolean 
   return STATEMENT.test(spaced) || KEYWORD.test(spaced) || (kind === 'clause' && CLAUSE.test(spaced));
 }
 
-export function isStructure({ name }: Hole): boolean {
-  return STRUCTURE.test(name);
+/** A ready-made clause, or a model's own table. No parameter can stand for these, so code has to splice them. */
+export function isStructure({ name, aliases, after }: Hole): boolean {
+  if (VALUE_EXPECTED.test(after)) return false;
+  return [name, ...aliases].some((known) => READY_MADE.test(known) || OWN_TABLE.test(known));
 }

@@ -7,6 +7,10 @@ import type { Binding, Variables, Write } from './variables.js';
 /** A part of a value that the code does not fix. */
 export interface Hole {
   name: string;
+  /** The variables that carry it, unchanged, to where it is joined. */
+  aliases: string[];
+  /** The end of the constant text before it. */
+  after: string;
   /** The rows where it is joined to other text, innermost first. Empty when it is the whole value. */
   splices: number[];
 }
@@ -25,12 +29,13 @@ export interface Trace {
 interface Step {
   term: Term;
   splices: number[];
+  aliases: string[];
   /** Below a name that is constant by convention. */
   trusted: boolean;
 }
 
-const MOST_STEPS = 5_000;
-const MOST_SPLICES = 8;
+const MOST_STEPS = 50_000;
+const MOST_REMEMBERED = 8;
 const LONGEST_NAME = 300;
 
 /** Constants by convention, the program's own location, and values whose name says that they were made safe. */
@@ -41,7 +46,8 @@ const TRUSTED_NAME =
 export function trace(start: Term, language: Language, variables: Variables): Trace {
   const result: Trace = { text: '', holes: [], names: [], constantThrough: [] };
   const followed = new Set<Write>();
-  const pending: Step[] = [{ term: start, splices: [], trusted: false }];
+  const pending: Step[] = [{ term: start, splices: [], aliases: [], trusted: false }];
+  let latestText = '';
 
   function follow({ name: fullName, node }: Shape & { kind: 'named' }, step: Step): Step[] {
     const name = fullName.slice(0, LONGEST_NAME);
@@ -53,14 +59,18 @@ export function trace(start: Term, language: Language, variables: Variables): Tr
     const splicesOf = (write: Write) => (appended ? splice(write.value ?? write.node, step.splices) : step.splices);
 
     result.names.push(name);
-    if (isOpen && !trusted) result.holes.push({ name, splices: appended ? splicesOf(appended) : step.splices });
+    if (isOpen && !trusted) {
+      const splices = appended ? splicesOf(appended) : step.splices;
+      result.holes.push({ name, aliases: step.aliases, after: latestText, splices });
+    }
     if (origin === 'settled') result.constantThrough?.push({ name, use: node, binding });
     else result.constantThrough = null;
 
     return writes.flatMap((write) => {
       if (!write.value || followed.has(write)) return [];
       followed.add(write);
-      return { term: write.value, splices: splicesOf(write), trusted };
+      const aliases = write.effect === 'replaces' ? [name, ...step.aliases].slice(0, MOST_REMEMBERED) : [];
+      return { term: write.value, splices: splicesOf(write), aliases, trusted };
     });
   }
 
@@ -69,6 +79,7 @@ export function trace(start: Term, language: Language, variables: Variables): Tr
     switch (shape.kind) {
       case 'literal':
         result.text += `${shape.node.text} `;
+        latestText = (latestText + shape.node.text).slice(-LONGEST_NAME);
         return [];
       case 'harmless':
         result.constantThrough = null;
@@ -78,7 +89,7 @@ export function trace(start: Term, language: Language, variables: Variables): Tr
       case 'call':
         return [{ ...step, term: resultOf(shape) }];
       case 'joined':
-        return shape.parts.map((term) => ({ ...step, term, splices: splice(term, step.splices) }));
+        return shape.parts.map((term) => ({ ...step, term, splices: splice(term, step.splices), aliases: [] }));
       default:
         return shape.parts.map((term) => ({ ...step, term }));
     }
@@ -92,5 +103,5 @@ export function trace(start: Term, language: Language, variables: Variables): Tr
 }
 
 function splice(term: Term, outer: number[]): number[] {
-  return [...new Set([nodeOf(term).startPosition.row, ...outer])].slice(0, MOST_SPLICES);
+  return [...new Set([nodeOf(term).startPosition.row, ...outer])].slice(0, MOST_REMEMBERED);
 }

@@ -27,7 +27,7 @@ export const go: Language = {
       methods:
         'Query QueryRow Exec Prepare QueryContext QueryRowContext ExecContext PrepareContext Queryx QueryRowx MustExec NamedExec NamedQuery Raw SQL',
     },
-    { kind: 'statement', methods: 'Get Select GetContext SelectContext', when: /^&/, argument: 1 },
+    { kind: 'statement', methods: 'Get Select GetContext SelectContext', when: /&\w/, argument: 1 },
     { kind: 'clause', methods: 'Where Or Having Order Joins' },
     { kind: 'words', methods: 'Command CommandContext' },
     { kind: 'digest', methods: 'Sum', on: /^(?:md5|sha1)$/ },

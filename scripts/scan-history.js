@@ -1,0 +1,97 @@
+// Runs the detectors over the history of local clones and prints every hit, to measure false findings.
+//
+//   node scripts/scan-history.js [--commits 100] [--skip 0] CLONE[@REF]...
+//
+// It takes the latest non-merge commits of each clone, after leaving out the first --skip of them.
+// Each commit goes through what an offline review does, with the default guardrails.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { parseArgs } from 'node:util';
+import { copyWasm } from './copy-wasm.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const guardrails = JSON.parse(readFileSync(path.join(root, 'config', 'guardrails.json'), 'utf8'));
+const { limits } = guardrails;
+const MODULES = [
+  'detectors/detectors',
+  'detectors/secrets/redactor',
+  'diff/read-diff',
+  'domain/change',
+  'domain/errors',
+  'review/coverage',
+  'sources/git',
+  'sources/git-repository',
+];
+
+/** Compiles the sources into `folder`, laid out as the package is, and returns all their exports. */
+async function loadEngine(folder) {
+  const tsc = path.join(root, 'node_modules', 'typescript', 'bin', 'tsc');
+  execFileSync(process.execPath, [tsc, '--project', root, '--noCheck', '--outDir', folder], { stdio: 'inherit' });
+  writeFileSync(path.join(folder, 'package.json'), '{ "type": "module" }');
+  copyWasm(path.join(folder, 'dist', 'wasm'));
+  const load = (name) => import(pathToFileURL(path.join(folder, 'src', `${name}.js`)).href);
+  return Object.assign({}, ...(await Promise.all(MODULES.map(load))));
+}
+
+async function scanCommit(engine, clone, commit, parent) {
+  const diff = await engine.gitDiff(clone, parent, commit, limits.diff_bytes);
+  const change = engine.readDiff(diff, limits);
+  const [base, head] = [parent, commit].map((sha) => engine.gitSource(clone, sha, limits.source_file_bytes));
+  const detectors = engine.createDetectors(head);
+  const hits = [];
+  for (const { file, status } of await engine.classifyFiles(change, guardrails, base)) {
+    const detections = await (status === 'skipped' ? detectors.scanSkipped(file) : detectors.scan(file));
+    if (detections.length === 0) continue;
+    const lines = engine.linesOf(await engine.createRedactor([]).file(file));
+    hits.push(...detections.map((hit) => ({ ...hit, text: lines.find(({ newLine }) => newLine === hit.line).text })));
+  }
+  return hits;
+}
+
+async function scanClone(engine, target, { commits, skip }) {
+  const [, clone, ref = 'HEAD'] = /^(.+?)(?:@([^@/\\]+))?$/.exec(target);
+  const selection = ['--parents', '--min-parents=1', '--no-merges', `--max-count=${commits}`, `--skip=${skip}`];
+  const { stdout } = await engine.git(clone, ['rev-list', ...selection, '--end-of-options', ref, '--']);
+  const pairs = stdout.toString().match(/.+/g) ?? [];
+  const counts = { scanned: 0, refused: 0, flagged: 0, hits: 0 };
+  for (const [commit, parent] of pairs.map((pair) => pair.split(' '))) {
+    try {
+      const hits = await scanCommit(engine, clone, commit, parent);
+      for (const hit of hits) {
+        const place = JSON.stringify(`${hit.path}:${hit.line}`);
+        console.log(`${commit.slice(0, 10)} ${hit.code} ${place} ${JSON.stringify(hit.text.trim().slice(0, 200))}`);
+      }
+      counts.scanned += 1;
+      counts.flagged += Math.sign(hits.length);
+      counts.hits += hits.length;
+    } catch (error) {
+      if (!(error instanceof engine.InputError)) throw error;
+      console.log(`${commit.slice(0, 10)} refused: ${error.message}`);
+      counts.refused += 1;
+    }
+  }
+  const [newest, oldest] = [pairs[0], pairs.at(-1)].map((pair) => pair?.slice(0, 10));
+  console.log(`# ${clone} from ${newest} back to ${oldest}: ${JSON.stringify(counts)}`);
+}
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { commits: { type: 'string', default: '100' }, skip: { type: 'string', default: '0' } },
+});
+if (positionals.length === 0 || !/^\d+ \d+$/.test(`${values.commits} ${values.skip}`)) {
+  console.error('Usage: node scripts/scan-history.js [--commits N] [--skip N] CLONE[@REF]...');
+  process.exit(2);
+}
+
+// Below node_modules, the compiled files find their dependencies.
+const cache = path.join(root, 'node_modules', '.cache');
+mkdirSync(cache, { recursive: true });
+const folder = mkdtempSync(path.join(cache, 'scan-history-'));
+try {
+  const engine = await loadEngine(folder);
+  for (const target of positionals) await scanClone(engine, target, values);
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
