@@ -22,7 +22,7 @@ inputs:
   mode:
     description: 'Who triages the candidates: self, separate, or off for no review. Built in: self.'
   draft-effort:
-    description: 'Effort for finding defects: low, medium, high, xhigh or max. Built in: medium.'
+    description: 'Effort for finding defects: low, medium, high, xhigh or max. Built in: high.'
   review-effort:
     description: 'Effort for triage, never below draft-effort. Built in: the same as draft-effort.'
   offline:

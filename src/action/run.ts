@@ -40,7 +40,7 @@ export async function runAction(variables: NodeJS.ProcessEnv): Promise<void> {
 
 /** An error that nothing awaits would otherwise end the process with a stack trace and no outputs. */
 function strayError(): Promise<never> {
-  return new Promise((_resolve, reject) => process.once('uncaughtException', reject));
+  return new Promise((_resolve, reject) => process.on('uncaughtException', reject));
 }
 
 function explain(error: unknown): Conclusion {

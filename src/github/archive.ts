@@ -14,8 +14,8 @@ export async function unpackBlobs(
   onBlob: (sha: string, bytes: Buffer) => void,
 ): Promise<void> {
   const parser = new Parser({
+    filter: (_path, entry) => 'type' in entry && entry.type === 'File',
     onReadEntry(entry) {
-      if (entry.type !== 'File') return void entry.resume();
       const chunks: Buffer[] = [];
       entry.on('end', () => {
         const bytes = Buffer.concat(chunks);

@@ -1,0 +1,168 @@
+import { engineVersion } from '../../src/install/package-root.js';
+import { resolveSettings } from '../../src/settings/resolve.js';
+import { startProxy } from '../support/github-proxy.js';
+import { manyFiles, untilTestEnds } from '../support/github-pull.js';
+import { API_KEY, openReview, reviewer } from '../support/github-review.js';
+import { manifest } from '../support/run-action.js';
+import { scriptedReviewer } from '../support/scripted-reviewer.js';
+
+const short = (sha) => sha.slice(0, 7);
+
+test('one comment follows the pull request, and stays on its commit when the quota runs out', async () => {
+  let answer = reviewer;
+  const { run, github, push, head } = await openReview({ answer: (request) => answer(request) });
+  const expectComment = (verdict, sha) => {
+    expect(github.comments).toHaveLength(1);
+    expect(github.comments[0].body).toMatch(new RegExp(`${verdict}.*${short(sha)}`, 's'));
+  };
+
+  const first = await run();
+  expect(first).toMatchObject({ status: 0, warnings: [], stderr: '', record: { head_sha: head } });
+  expect(first.masks).toContain(API_KEY);
+  expectComment('APPROVE', head);
+
+  const second = push({ 'a.py': 'a = WRONG\n' });
+  await run();
+  expectComment('REQUEST_CHANGES', second);
+
+  answer = () => ({ status: 402, type: 'billing_error' });
+  const third = push({ 'a.py': 'a = 4\n' });
+  expect((await run()).summary).toMatch(new RegExp(`${short(third)}.* was not reviewed`));
+  expectComment('REQUEST_CHANGES', second);
+});
+
+test('a commit that is overtaken during its review does not take the comment', async () => {
+  const review = await openReview({
+    answer: (request) => {
+      review.push({ 'a.py': 'a = 3\n' });
+      return reviewer(request);
+    },
+  });
+  expect(await review.run()).toMatchObject({
+    record: { verdict: 'APPROVE', head_sha: review.head },
+    warnings: [expect.stringContaining('has moved on')],
+  });
+  expect(review.github.comments).toEqual([]);
+});
+
+test('on Enterprise Server, links go to the head and to the merge base on that server', async () => {
+  const kept = 'one = 1\ntwo = 2\nthree = 3\nfour = 4\nfive = 5\n';
+  const { run, github, head, mergeBase } = await openReview({
+    enterprise: true,
+    before: { 'old.py': `${kept}check(UNSAFE)\n` },
+    meanwhile: { 'old.py': `zero = 0\n${kept}check(UNSAFE)\n` },
+    after: { 'old.py': null, 'new.py': kept, 'résumé.py': 'a = WRONG\n' },
+  });
+  await run({ env: { GITHUB_SERVER_URL: 'https://git.example' } });
+  const [{ body }] = github.comments;
+  expect(body).toContain(`https://git.example/acme/shop/blob/${mergeBase}/old.py#L6`);
+  expect(body).toContain(`https://git.example/acme/shop/blob/${head}/r%C3%A9sum%C3%A9.py#L1`);
+  expect(body).toContain('résumé.py');
+  expect(body).toContain('https://git.example/acme/shop/actions/runs/42');
+});
+
+test('behind a proxy, both services are reached through it', async () => {
+  const { run, github, anthropic } = await openReview({ after: manyFiles(20) });
+  const proxy = untilTestEnds(await startProxy({ github: github.apiUrl, anthropic: anthropic.url }));
+  const env = {
+    http_proxy: proxy.url,
+    GITHUB_API_URL: proxy.addressOf('github'),
+    ANTHROPIC_BASE_URL: proxy.addressOf('anthropic'),
+  };
+  expect(await run({ env })).toMatchObject({ outputs: { verdict: 'APPROVE' }, warnings: [] });
+  const tunnelled = proxy.tunnels.map(({ localPort }) => localPort);
+  expect(github.requests.filter(({ remotePort }) => !tunnelled.includes(remotePort))).toEqual([]);
+  expect(proxy.tunnels).toContainEqual(expect.objectContaining({ target: new URL(env.ANTHROPIC_BASE_URL).host }));
+  expect(github.comments).toHaveLength(1);
+});
+
+test('with no checkout, the model can search files that the change does not touch', async () => {
+  const search = { tool: 'search', input: { text: 'lib_29', path: '' } };
+  const { run, anthropic } = await openReview({
+    before: manyFiles(30, 'lib'),
+    answer: (request, index) => (index === 0 ? search : reviewer(request)),
+  });
+  expect((await run()).record).toMatchObject({ verdict: 'APPROVE', lookups: [{ tool: 'search' }] });
+  expect(JSON.stringify(anthropic.requests[1].body.messages.at(-1))).toContain('lib/f0029.py');
+});
+
+test('70 changed files cost fewer than 40 requests with no checkout', async () => {
+  const before = manyFiles(70);
+  const after = Object.fromEntries(Object.entries(before).map(([path, text]) => [path, `${text}eval("1")\n`]));
+  const { run, github } = await openReview({ before, after });
+  expect((await run()).record.files).toHaveLength(70);
+  expect(github.requests.length).toBeLessThan(40);
+});
+
+test('past 20,000 lines, what the list lacks is unreviewed, and a checkout fills the gap', async () => {
+  const { run, repository } = await openReview({ after: { 'a.py': 'a = 2\n', 'big.py': 'x = 1\n'.repeat(20_001) } });
+  const statuses = ({ record }) => record.files.map((file) => file.status);
+  const listed = await run({ inputs: { 'fail-on': 'block' } });
+  expect([listed.status, statuses(listed)]).toEqual([1, ['reviewed', 'unreviewed']]);
+  expect(statuses(await run({ workspace: repository.dir }))).toEqual(['reviewed', 'reviewed']);
+});
+
+test('files past the end of the list make the review incomplete', async () => {
+  const { run, github } = await openReview({ after: manyFiles(5), limits: { diffFiles: 1, listedFiles: 3 } });
+  expect((await run()).record).toMatchObject({ verdict: 'REQUEST_CHANGES', complete: false });
+  expect(github.comments[0].body).toContain('2 more files');
+});
+
+test('a pull request that changes nothing is skipped', async () => {
+  const { run } = await openReview({ after: {} });
+  expect(await run()).toMatchObject({ status: 0, outputs: { verdict: 'SKIPPED' }, errors: [] });
+});
+
+test('a review too long for a comment is cut there, and whole in the report', async () => {
+  const lines = Array.from({ length: 200 }, (_, index) => `value_${index} = WRONG + ${index}\n`);
+  const { run, github } = await openReview({
+    after: { 'a.py': lines.join('') },
+    answer: scriptedReviewer({ flag: [{ quote: 'WRONG', reason: 'It is wrong. '.repeat(40) }] }),
+  });
+  const { record, summary, warnings } = await run();
+  expect([record.findings.length, warnings]).toEqual([200, []]);
+  expect(github.comments[0].body.length).toBeLessThanOrEqual(65_536);
+  expect(summary.length).toBeGreaterThan(65_536);
+});
+
+test('text from the change and the model is no command to the runner, and the key stays out of everything', async () => {
+  const reason = `Bad.\n::error::forged\n##[error]forged \u001b[31m ${API_KEY}`;
+  const { run, github } = await openReview({
+    after: { '##[group]a.py': 'a = WRONG\n' },
+    answer: scriptedReviewer({ flag: [{ quote: 'WRONG', reason }] }),
+  });
+  const { stdout, summary, record } = await run();
+  const log = stdout.split('\n').filter((line) => !line.startsWith('::add-mask::'));
+  expect(log.join()).toContain('forged');
+  expect(log.filter((line) => /^\s*::|##\[/.test(line) || line.includes('\u001b'))).toEqual([]);
+  expect(JSON.stringify([log, summary, record, github.comments])).not.toContain(API_KEY);
+});
+
+test('inputs reach the model', async () => {
+  const { run, anthropic, github } = await openReview({ after: { 'a.py': 'a = WRONG\n' } });
+  const efforts = { 'draft-effort': 'low', 'review-effort': 'max' };
+  const inputs = { model: 'claude-sonnet-5-6', 'max-tokens': '9000', mode: 'separate', comment: 'false', ...efforts };
+  expect((await run({ inputs })).record.mode).toBe('separate');
+  expect(anthropic.requests.map(({ body }) => [body.model, body.max_tokens, body.output_config.effort])).toEqual([
+    ['claude-sonnet-5-6', 9000, 'low'],
+    ['claude-sonnet-5-6', 9000, 'max'],
+  ]);
+  expect(github.received(/comments/)).toEqual([]);
+});
+
+test.each([
+  ['latest', 0],
+  [engineVersion(), 0],
+  ['0.3.0', 1],
+])('version: %s draws %i warnings', async (version, count) => {
+  const { run } = await openReview();
+  const { warnings } = await run({ inputs: { version, 'anthropic-api-key': '' } });
+  expect(warnings.filter((warning) => warning.includes('pins the engine'))).toHaveLength(count);
+});
+
+test('action.yml states the built-in settings and gives them no default of its own', () => {
+  const { model, maxTokens, mode, draftEffort } = resolveSettings([]);
+  const builtIn = { model, 'max-tokens': maxTokens, mode, 'draft-effort': draftEffort, 'fail-on': 'never' };
+  for (const [name, value] of Object.entries(builtIn))
+    expect(manifest.inputs[name]).toEqual({ description: expect.stringContaining(`Built in: ${value}.`) });
+});
