@@ -8,7 +8,7 @@ import { answerTo } from './scripted-reviewers.js';
 const { rubric } = resolveSettings([]);
 const FAULT = '    return a - b';
 
-const repository = createRepository({ 'README.md': 'Sums\n' });
+const repository = createRepository({ 'README.md': 'Sums\n', 'logo.png': Buffer.from([0x89, 0, 1]) });
 const start = repository.git('rev-parse', 'HEAD').trim();
 const harmless = repository.commit({ 'twice.py': 'def twice(a):\n    return a * 2\n' });
 const faulty = repository.commit({ 'add.py': `def add(a, b):\n${FAULT}\n` });

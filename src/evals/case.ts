@@ -3,10 +3,7 @@ import { InputError } from '../domain/errors.js';
 import { sha256 } from '../domain/hash.js';
 
 /** All that a reviewer is given. */
-export interface Material extends Pick<ReviewJob, 'change' | 'description' | 'base' | 'head'> {
-  /** Writes the files of the head, without history, into an empty folder. Null for a bare diff. */
-  exportHead: ((folder: string) => Promise<void>) | null;
-}
+export type Material = Pick<ReviewJob, 'change' | 'description' | 'base' | 'head'>;
 
 /** A change to be reviewed and scored. */
 export interface Case {

@@ -5,9 +5,11 @@ import { reviewChange } from '../app/review-change.js';
 import { InputError } from '../domain/errors.js';
 import type { ReviewRecord } from '../domain/record.js';
 import type { Model, Pending } from '../review/model.js';
+import type { Source } from '../review/source.js';
 import type { Settings } from '../settings/settings.js';
 import { buildOnce } from './build-once.js';
-import type { Case, Material } from './case.js';
+import type { Case } from './case.js';
+import { exportSource } from './export-source.js';
 
 export const PARALLEL_CASES = 4;
 
@@ -46,8 +48,10 @@ export async function runCases<C extends Case>(cases: readonly C[], reviewer: Re
 
 async function runCase(subject: Case, { settings, modelFor, credentials, trees }: Reviewer): Promise<CaseResult> {
   try {
-    const { exportHead, ...material } = await subject.open();
-    const treeNote = trees === null ? null : await exportedTreeNote(exportHead, path.join(trees, subject.alias));
+    const material = await subject.open();
+    const { head } = material;
+    const treeNote =
+      head && trees !== null ? await exportedTreeNote(head.source, path.join(trees, subject.alias)) : null;
     const model = modelFor(treeNote, subject.id);
     return await reviewChange({ ...material, settings, model, credentials, warnings: [] });
   } catch (error) {
@@ -56,9 +60,8 @@ async function runCase(subject: Case, { settings, modelFor, credentials, trees }
   }
 }
 
-async function exportedTreeNote(exportHead: Material['exportHead'], folder: string): Promise<string | null> {
-  if (!exportHead) return null;
-  await buildOnce(folder, exportHead);
+async function exportedTreeNote(source: Source, folder: string): Promise<string> {
+  await buildOnce(folder, (draft) => exportSource(source, draft));
   return `The repository's files, with the change applied, are in ${folder}. Read nothing outside that folder.`;
 }
 

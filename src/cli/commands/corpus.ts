@@ -83,9 +83,15 @@ async function runCorpus(file: string | undefined, options: RunOptions, io: Io):
 
   const runs = await runCases(cases, reviewer);
   const waiting = waitingOf(runs);
-  if (waiting.length > 0) return reportWaiting(waiting, options, io);
+  if (waiting.length > 0) {
+    reportWaiting(waiting, options, io);
+    return;
+  }
   const scored = options.score ? await scoreCorpus(runs, { judge, settings, config, bare: access.bare }) : null;
-  if (scored && 'waiting' in scored) return reportWaiting(scored.waiting, options, io);
+  if (scored && 'waiting' in scored) {
+    reportWaiting(scored.waiting, options, io);
+    return;
+  }
 
   if (log !== null)
     for (const record of runs.flatMap(({ result }) => recordOf(result) ?? [])) await appendRecord(log, record);

@@ -53,7 +53,10 @@ async function runEval(options: EvalOptions, io: Io): Promise<void> {
   const runs = await runFixtures(fixtures, recorder ?? reviewer);
 
   const waiting = waitingOf(runs);
-  if (waiting.length > 0) return reportWaiting(waiting, options, io);
+  if (waiting.length > 0) {
+    reportWaiting(waiting, options, io);
+    return;
+  }
   recorder?.save();
   if (!options.score)
     return reportDone(

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { readDiff } from '../../diff/read-diff.js';
 import { InputError } from '../../domain/errors.js';
 import type { Limits } from '../../domain/guardrails.js';
-import { exportTree, git, gitDiff, resolveCommit } from '../../sources/git-repository.js';
+import { git, gitDiff, resolveCommit } from '../../sources/git-repository.js';
 import { gitSource } from '../../sources/git.js';
 import { buildOnce } from '../build-once.js';
 import { aliasOf, type Case, type Material } from '../case.js';
@@ -63,6 +63,5 @@ async function materialOf({ base, head }: Row, repository: string, { bare, limit
     description: null,
     base: snapshot(base),
     head: snapshot(head),
-    exportHead: bare ? null : (folder) => exportTree(repository, head, folder),
   };
 }

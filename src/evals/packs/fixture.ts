@@ -1,5 +1,4 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { readDiff } from '../../diff/read-diff.js';
@@ -66,7 +65,6 @@ function loadFixture(id: string, folder: string, limits: Limits): Fixture {
     description: title === undefined && body === undefined ? null : { title: title ?? '', body: body ?? '' },
     base: null,
     head: tree && { sha: null, source: memorySource(tree) },
-    exportHead: tree && ((target) => cp(headFolder, target, { recursive: true })),
   });
   // The alias follows the content, so an exported tree is never stale.
   return { id, alias: aliasOf([id, sha256(diff), tree]), expected, open: () => Promise.resolve().then(material) };
