@@ -1,7 +1,12 @@
 const shared = {
   extensionsToTreatAsEsm: ['.ts'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
-  transform: { '\\.ts$': ['ts-jest', { useESM: true, tsconfig: { module: 'ESNext', moduleResolution: 'Bundler' } }] },
+  transform: {
+    '\\.ts$': [
+      'ts-jest',
+      { useESM: true, tsconfig: { module: 'ESNext', moduleResolution: 'Bundler', esModuleInterop: true } },
+    ],
+  },
   roots: ['<rootDir>/__tests__'],
 };
 

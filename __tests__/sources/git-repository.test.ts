@@ -8,8 +8,8 @@ import {
   repositoryRoot,
   resolveCommit,
   trackedFiles,
-  workingTreeSnapshot,
 } from '../../src/sources/git-repository.js';
+import { snapshotWorkTree } from '../../src/sources/git-work-tree.js';
 import { gitSource } from '../../src/sources/git.js';
 import { outlines } from '../diff/reading.js';
 import { createRepository, temporaryFolder } from '../support/repository.js';
@@ -47,11 +47,15 @@ test('a diff is the same whatever the settings and attributes say', async () => 
   await expect(gitDiff(repository.dir, '--stat', 'HEAD', 20)).rejects.toThrow(/not a git revision/);
 });
 
-test('a snapshot holds the work tree and leaves the index alone', async () => {
-  const { dir, write } = createRepository({ '.gitignore': 'ignored\n', a: 'a\n', gone: 'gone\n', 'src/k': 'k\n' });
-  write({ a: 'b\n', gone: null, 'é new': 'new\n', ignored: 'x', 'src/out/journal': 'x', log: 'x' });
+test('a snapshot holds the tracked files as they are, names the untracked and leaves the index alone', async () => {
+  const { dir, write, git } = createRepository({ '.gitignore': 'ignored\n', a: 'a\n', gone: 'gone\n' });
+  expect(await snapshotWorkTree(dir)).toMatchObject({ commit: git('rev-parse', 'HEAD').trim(), untracked: [] });
+
+  write({ a: 'b\n', gone: null, 'é new': 'new\n', ignored: 'x', 'é stray': 'x' });
+  git('add', '--intent-to-add', 'é new');
   const index = readFileSync(join(dir, '.git', 'index'));
-  const tree = await workingTreeSnapshot(join(dir, 'src'), ['out', join(dir, 'log'), temporaryFolder()]);
+  const { tree, ...rest } = await snapshotWorkTree(dir);
+  expect(rest).toEqual({ commit: null, untracked: ['é stray'] });
   expect(outlines(await gitDiff(dir, 'HEAD', tree, 10_000))).toEqual([
     'modified a -1:a +1:b',
     'deleted gone -1:gone',
@@ -63,11 +67,13 @@ test('a snapshot holds the work tree and leaves the index alone', async () => {
   expect(readFileSync(join(dir, '.git', 'index'))).toEqual(index);
 });
 
-test('a snapshot follows a file that became a folder, and the reverse', async () => {
-  const { dir, write } = createRepository({ a: 'a\n', 'b/c': 'c\n' });
+test('a snapshot drops a file that became a folder, and follows the reverse once it is added', async () => {
+  const { dir, write, git } = createRepository({ a: 'a\n', 'b/c': 'c\n' });
   write({ a: null, b: null });
   write({ 'a/d': 'd\n', b: 'b\n' });
-  expect((await gitSource(dir, await workingTreeSnapshot(dir), 100).list('')).entries).toEqual(['a/d', 'b']);
+  git('add', 'b');
+  const { tree, untracked } = await snapshotWorkTree(dir);
+  expect([(await gitSource(dir, tree, 100).list('')).entries, untracked]).toEqual([['b'], ['a/d']]);
 });
 
 test('an export has every plain file and nothing else', async () => {

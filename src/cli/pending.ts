@@ -7,7 +7,10 @@ import type { Io } from './io.js';
 /** Lists the request files on stdout, one a line or as JSON, and says on stderr what is wrong with any answer. */
 export function reportPending(requests: readonly Pending[], io: Io, json = false): void {
   for (const { answerFile, problem } of requests) {
-    if (problem !== null) io.note(inertLine(`The answer in ${answerFile} cannot be used: ${problem}`));
+    if (problem !== null)
+      io.note(
+        inertLine(`An answer cannot be used: ${problem.replace(/\.$/, '')}. Write a corrected one to ${answerFile}`),
+      );
   }
   io.note(
     `Waiting for ${counted(requests.length, 'answer')}. Answer each request file, then run the same command again.`,

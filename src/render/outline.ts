@@ -1,4 +1,4 @@
-import type { Backing, Candidate, Location } from '../domain/finding.js';
+import type { Backing, Candidate, Finding, Location } from '../domain/finding.js';
 import type { FileEntry, ReviewRecord } from '../domain/record.js';
 import { SEVERITIES, type Severity } from '../domain/rubric.js';
 import { clip, collapseSpace, compareText, counted } from '../domain/text.js';
@@ -51,6 +51,8 @@ export const NOT_REVIEWED = 'not reviewed';
 
 const MAX_CHARS = { name: 60, path: 300, quote: 200, reason: 700, remark: 400 };
 
+const PLACES_SHOWN = 3;
+
 const BACKERS: Record<Backing, string> = {
   model: 'the model',
   detector: 'a detector',
@@ -67,7 +69,7 @@ export function outline(record: ReviewRecord): Outline {
     unanswered: unansweredRules(record).map(bounded),
     doubts: abstentions(record, ['high']).map(bounded),
     lesserDoubts: abstentions(record, ['medium', 'low']).map(bounded),
-    findings: claimsOf(record, record.findings, backingOf),
+    findings: claimsOf(record, record.findings, (finding) => backingOf(finding) + elsewhere(finding)),
     unconfirmed: claimsOf(record, record.unresolved, backingOf),
     notes: claimsOf(record, record.notes, ({ why }) => `Only a note: ${why}`),
     dismissed: claimsOf(record, record.dismissed, ({ by, why }) => `Dismissed by ${BACKERS[by]}: ${why}`),
@@ -151,6 +153,11 @@ function backingOf({ backed_by, code }: Candidate): string {
     backer === 'detector' && code ? `${BACKERS.detector} (\`${code}\`)` : BACKERS[backer],
   );
   return backers.length > 0 ? `Backed by ${few(backers, Infinity)}` : '';
+}
+
+function elsewhere({ also_at }: Finding): string {
+  const place = (location: Location) => `\`${placeOf(location, MAX_CHARS.name)}\``;
+  return also_at.length === 0 ? '' : `. Also at ${few(also_at.map(place), PLACES_SHOWN)}`;
 }
 
 function answererOf({ provider, model, offline }: ReviewRecord): string {

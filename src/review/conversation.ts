@@ -52,17 +52,17 @@ export class Conversation {
     const values: T[] = [];
     const end = (setback: Setback | null): Response<T> => ({ kind: 'ended', calls, values, setback });
     let { maxTokens } = this.respondent;
-    let retried = false;
+    let fault: string | null = null;
 
     this.say(question.text);
     for (;;) {
       const reply = await model.send({ system, tools, messages: [...this.messages], answerTool, effort, maxTokens });
       calls.push(...reply.calls);
 
-      let fault: string;
+      const retried = fault !== null;
       switch (reply.kind) {
         case 'pending':
-          return { kind: 'pending', calls, pending: reply.pending };
+          return { kind: 'pending', calls, pending: { ...reply.pending, problem: reply.pending.problem ?? fault } };
         case 'failure':
           return end({ kind: 'failure', failure: reply.failure, message: reply.failure.message });
         case 'cut':
@@ -88,7 +88,6 @@ export class Conversation {
         }
       }
       if (retried) return end({ kind: 'unusable', message: `The model's answer was unusable twice: ${fault}` });
-      retried = true;
     }
   }
 
@@ -110,7 +109,7 @@ export class Conversation {
   private say(text: string): void {
     const last = this.messages.at(-1);
     const open = last?.role === 'assistant' ? last.calls : [];
-    const results = open.map(({ id }) => ({ callId: id, text: 'See below.', isError: false }));
+    const results = open.map(({ id }) => ({ callId: id, text: 'Received.', isError: false }));
     this.messages.push({ role: 'user', results, text });
   }
 }

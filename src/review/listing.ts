@@ -1,4 +1,8 @@
 import { positionOf, type DiffLine, type FileChange } from '../domain/change.js';
+import { clip } from '../domain/text.js';
+
+/** Changed lines are shown whole. An unchanged one is only there for orientation. */
+const LONGEST_CONTEXT = 1000;
 
 const MARKERS = { added: '+', removed: '-', context: ' ' } as const;
 
@@ -16,12 +20,16 @@ export function visible(text: string): string {
 }
 
 export function listLine(line: DiffLine): string {
-  return `${MARKERS[line.kind]}${positionOf(line).line} ${visible(line.text)}`;
+  const text = line.kind === 'context' ? clip(line.text, LONGEST_CONTEXT) : line.text;
+  return `${MARKERS[line.kind]}${positionOf(line).line} ${visible(text)}`;
 }
 
 /** A file's hunks with every line numbered, so that the model never has to count. */
 export function listFile(file: FileChange, label: string): string {
-  const hunks = file.hunks.flatMap((hunk) => [`@@ ${visible(hunk.heading)}`.trimEnd(), ...hunk.lines.map(listLine)]);
+  const hunks = file.hunks.flatMap((hunk) => [
+    `@@ ${visible(clip(hunk.heading, LONGEST_CONTEXT))}`.trimEnd(),
+    ...hunk.lines.map(listLine),
+  ]);
   return [`=== ${label} ${quoted(file.path)} (${describe(file)})`, ...hunks].join('\n');
 }
 

@@ -1,12 +1,9 @@
-import { existsSync } from 'node:fs';
-import { cp, mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join, relative, resolve, sep } from 'node:path';
+import { mkdir, realpath, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { InputError } from '../domain/errors.js';
 import { BlobReader } from './git-blobs.js';
 import { gitFolder, gitWithoutAttributes, readTree } from './git-objects.js';
 import { checkedRef, git, gitLine, NoRepositoryError } from './git-process.js';
-import { isWithin } from './guard.js';
 
 export { git } from './git-process.js';
 
@@ -55,44 +52,6 @@ export async function gitDiff(repoDir: string, base: string, head: string, maxBy
   throw new InputError(
     `The diff is larger than the limit of ${maxBytes.toLocaleString('en-US')} bytes. Review the change in parts.`,
   );
-}
-
-/**
- * The id of a tree that holds the work tree as it is now, with every file that is not ignored.
- * Paths in `leaveOut` (absolute, or relative to `repoDir`) stay as the user's index has them.
- */
-export async function workingTreeSnapshot(repoDir: string, leaveOut: string[] = []): Promise<string> {
-  const usersIndex = join(await gitFolder(repoDir), 'index');
-  const root = await repositoryRoot(repoDir);
-  if (root === null) throw new InputError(`${repoDir} has no work tree. Run this in a clone that is checked out.`);
-  const unwanted = await Promise.all(leaveOut.map((path) => nameInTree(root, resolve(repoDir, path))));
-  const scratch = await mkdtemp(join(tmpdir(), 'lazycoder-index-'));
-  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
-  try {
-    // Git trusts what an index says of a file only if the index is the younger, so the copy keeps its age.
-    if (existsSync(usersIndex)) await cp(usersIndex, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    for (const { list, update } of SNAPSHOT_STEPS) {
-      const input = without((await git(root, [...list, '-z'], { env })).stdout, unwanted);
-      await git(root, ['update-index', '--no-split-index', ...update, '-z', '--stdin'], { env, input });
-    }
-    return await gitLine(root, ['write-tree'], { env });
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
-}
-
-/** With one character for each byte, since the names that it is compared with need not be UTF-8. */
-async function nameInTree(root: string, place: string): Promise<string> {
-  const real = await realpath(place).catch(() => place);
-  return Buffer.from(relative(root, real).replaceAll(sep, '/')).toString('latin1');
-}
-
-function without(names: Buffer, unwanted: string[]): Buffer {
-  const kept = names
-    .toString('latin1')
-    .split('\0')
-    .filter((name) => name !== '' && !unwanted.some((place) => place !== '' && isWithin(name, place)));
-  return Buffer.from(kept.map((name) => `${name}\0`).join(''), 'latin1');
 }
 
 /** The files that git tracks under a folder, relative to it. */

@@ -20,7 +20,7 @@ export function treePath(path: string): string | null {
 }
 
 /** Whether `path` is `place` itself or lies in it. Both come from `treePath`. */
-export function isWithin(path: string, place: string): boolean {
+function isWithin(path: string, place: string): boolean {
   return place === '' || path === place || path.startsWith(`${place}/`);
 }
 

@@ -1,0 +1,217 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { startAnthropic } from '../support/anthropic-stand-in.js';
+import { createRepository, temporaryFolder, writeFiles } from '../support/repository.js';
+import { diffOf, manyFiles } from '../support/review-job.js';
+import { API_KEY, ROOT, runCli, sampleDiff } from '../support/run-cli.js';
+import { scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
+
+const input = diffOf({ 'app/résumé.py': [' def total(items):', '+    return sum(items[1:])'] });
+const flagging = (rule_id) => scriptedReviewer({ flag: rule_id ? [{ quote: 'items[1:]', rule_id }] : [] });
+
+let anthropic;
+afterEach(() => anthropic?.close());
+
+async function reviewWith(answer, args = ['-'], options = {}) {
+  await anthropic?.close();
+  anthropic = await startAnthropic({ apiKey: API_KEY, answer });
+  return runCli(args, { anthropic, input, ...options });
+}
+
+test.each([
+  [null, [], 'APPROVE', 0],
+  ['R13', [], 'REQUEST_CHANGES', 1],
+  ['R4', [], 'BLOCK', 2],
+  ['R13', ['--fail-on', 'block'], 'REQUEST_CHANGES', 0],
+  ['R4', ['--fail-on', 'never'], 'BLOCK', 0],
+])('a finding under %s with %j gives %s and exit %i', async (rule, args, verdict, status) => {
+  const run = await reviewWith(flagging(rule), ['-', '--json', ...args]);
+  expect([run.json.verdict, run.status, run.stderr]).toEqual([verdict, status, '']);
+  expect(run.json).toMatchObject({ format_version: 1, provider: 'anthropic', model: 'claude-opus-5-6' });
+  expect(run.json.usage.dollars).toBeGreaterThan(0);
+});
+
+test('an incomplete review fails even the gate that only stops BLOCK', async () => {
+  const run = await reviewWith(() => ({ stopReason: 'refusal', category: 'cyber' }), ['-', '--fail-on', 'block']);
+  expect([run.status, run.stdout]).toEqual([1, expect.stringContaining('REQUEST_CHANGES (incomplete)')]);
+});
+
+test.each([
+  [{}, false],
+  [{ FORCE_COLOR: '1' }, true],
+  [{ FORCE_COLOR: '1', NO_COLOR: '1' }, false],
+])('the report shows the cited line, and with %j colour is %s', async (env, coloured) => {
+  const { stdout } = await reviewWith(flagging('R13'), ['-'], { env });
+  expect(stdout).toContain('app/résumé.py:2');
+  expect(stdout).toContain('return sum(items[1:])');
+  expect(stdout.includes('\u001B')).toBe(coloured);
+});
+
+test('flags win over the environment', async () => {
+  const env = { LAZYCODER_MODEL: 'claude-sonnet-5-6', LAZYCODER_MAX_TOKENS: '9000' };
+  await reviewWith(flagging(), ['-'], { env });
+  expect(anthropic.requests[0].body).toMatchObject({ model: 'claude-sonnet-5-6', max_tokens: 9000 });
+  await reviewWith(flagging(), ['-', '--model', 'claude-haiku-5-5', '--max-tokens', '5000', '--draft-effort', 'low'], {
+    env,
+  });
+  expect(anthropic.requests[0].body).toMatchObject({
+    model: 'claude-haiku-5-5',
+    max_tokens: 5000,
+    output_config: { effort: 'low' },
+  });
+});
+
+test('68 files and 280 KB take few calls and few bytes, and read the shared prefix from the cache', async () => {
+  const diff = diffOf(manyFiles(68, 4100));
+  expect(diff.length).toBeGreaterThan(280_000);
+  const run = await reviewWith(scriptedReviewer({ flag: [{ quote: '_0 =' }] }), ['-', '--json'], { input: diff });
+
+  const first = anthropic.requests.filter(({ body }) => stageOf(body) === 'find');
+  expect([run.json.complete, run.json.findings.length]).toEqual([true, 68]);
+  expect(anthropic.requests.length).toBeLessThanOrEqual(12);
+  expect(first.reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThan(1.5 * diff.length + 25_000 * first.length);
+  expect(anthropic.requests.filter(({ usage }) => usage.cache_read_input_tokens === 0)).toHaveLength(1);
+});
+
+test('the smallest change stays under 25 KB a call', async () => {
+  await reviewWith(flagging());
+  expect(anthropic.requests[0].bytes).toBeLessThan(25_000);
+});
+
+test('a journal lets a second run pay only for what the first did not get', async () => {
+  const cwd = temporaryFolder();
+  const args = ['-', '--json', '--journal', 'journal'];
+  const outOfCredit = { status: 402, type: 'billing_error', message: 'No credit.' };
+  const broken = await reviewWith((body, index) => (index === 0 ? flagging('R4')(body) : outOfCredit), args, { cwd });
+  expect(broken.json).toMatchObject({ complete: false, unresolved: [{ rule_id: 'R4' }] });
+
+  const resumed = await reviewWith(flagging('R4'), args, { cwd });
+  expect(anthropic.requests.map(({ body }) => stageOf(body))).toEqual(['triage']);
+  expect(resumed.json).toMatchObject({ verdict: 'BLOCK', complete: true });
+});
+
+test('a provider that answers nothing gives no verdict, and never echoes the key', async () => {
+  const run = await reviewWith(() => ({ status: 401, type: 'authentication_error', message: `Bad key ${API_KEY}` }));
+  expect([run.status, run.stdout]).toEqual([3, '']);
+  expect(run.stderr).toMatch(/^lazycoder: Not reviewed\. .*key.*\n$/);
+  expect(run.stderr).not.toContain(API_KEY);
+});
+
+describe('--base', () => {
+  function branch() {
+    const repository = createRepository({ 'a.py': 'a = 1\n', 'b.py': 'b = 1\n' });
+    repository.git('checkout', '--quiet', '-b', 'topic');
+    const head = repository.commit({ 'a.py': 'a = 1\ntotal = sum(items[1:])\n', 'docs/note.md': 'Note\n' });
+    repository.git('checkout', '--quiet', 'main');
+    repository.commit({ 'later.py': 'later = 1\n' });
+    repository.git('checkout', '--quiet', 'topic');
+    return { ...repository, head };
+  }
+
+  test('reviews what the branch changed, from any folder of it, and can look things up', async () => {
+    const { dir, head } = branch();
+    const answer = (body, index) =>
+      index === 0 ? { tool: 'search', input: { text: 'b =', path: '' } } : flagging('R13')(body);
+    const { json } = await reviewWith(answer, ['--base', 'main', '--json'], { cwd: path.join(dir, 'docs') });
+    expect(json).toMatchObject({
+      head_sha: head,
+      files: [{ path: 'a.py' }, { path: 'docs/note.md' }],
+      findings: [{ location: { line: 2 } }],
+    });
+    expect(JSON.stringify(anthropic.requests[1].body)).toContain('b.py:1: b = 1');
+  });
+
+  test('takes in uncommitted edits, and names the untracked files that it leaves out', async () => {
+    const { dir, write } = branch();
+    write({ 'b.py': 'b = 2\n', 'new.py': 'new = 1\n' });
+    const { json } = await reviewWith(flagging(), ['--base', 'main', '--json'], { cwd: dir });
+    expect(json).toMatchObject({
+      head_sha: null,
+      files: [{ path: 'a.py' }, { path: 'b.py' }, { path: 'docs/note.md' }],
+    });
+    expect(json.warnings).toEqual(['Not reviewed: 1 untracked file (new.py). Use git add to include one.']);
+  });
+
+  test.each([
+    ['nowhere', /"nowhere" is not a commit of this clone/],
+    ['topic', /Nothing has changed since "topic"/],
+  ])('%s is refused', async (ref, message) => {
+    expect(await runCli(['--base', ref], { cwd: branch().dir })).toMatchObject({
+      status: 3,
+      stderr: expect.stringMatching(message),
+    });
+  });
+});
+
+test('--tree gives a diff its repository', async () => {
+  const cwd = temporaryFolder();
+  writeFiles(cwd, { 'tree/lib.py': 'x = 1\n' });
+  const answer = (body, index) => (index === 0 ? { tool: 'list_files', input: { path: '' } } : flagging()(body));
+  await reviewWith(answer, ['-', '--tree', 'tree'], { cwd });
+  expect(JSON.stringify(anthropic.requests[1].body)).toContain('Entries: 1.\\nlib.py');
+});
+
+test('--dry-run shows units, skips and a price, and asks nobody', async () => {
+  const run = await reviewWith(flagging(), ['-', '--dry-run'], { input: input + diffOf({ 'yarn.lock': ['+x'] }) });
+  expect([run.status, anthropic.requests]).toEqual([0, []]);
+  expect(run.stdout).toMatch(/app\/résumé\.py[^]*yarn\.lock[^]*\$0\.\d\d/);
+  expect((await runCli(['-', '--dry-run', '--json', '--model', 'mine'], { input })).json.estimate).toMatchObject({
+    calls: 2,
+    dollars: null,
+  });
+});
+
+describe('with no model', () => {
+  test.each([
+    [['--offline'], 'plain', 2, 0],
+    [['--offline'], 'removed-lines-only', 0, 0],
+    [[], 'plain', 2, 1],
+    [[], 'removed-lines-only', 3, 1],
+    [['--fail-on', 'never'], 'removed-lines-only', 3, 1],
+  ])('%j on %s exits %i after %i notice', async (args, name, status, notices) => {
+    const run = await runCli([sampleDiff(name), ...args]);
+    expect([run.status, run.stderr.split('ANTHROPIC_API_KEY is not set').length - 1]).toEqual([status, notices]);
+    expect(run.stdout).toContain('the rubric was not evaluated');
+    expect(run.stdout).not.toContain('APPROVE');
+  });
+
+  test('every planted line of the sample diffs is cited, and every bad one is refused', async () => {
+    const folder = path.join(ROOT, 'fixtures', 'diffs');
+    let planted = 0;
+    for (const file of readdirSync(folder).filter((name) => name.endsWith('.expected.json'))) {
+      const expected = JSON.parse(readFileSync(path.join(folder, file), 'utf8'));
+      const run = await runCli([sampleDiff(file.replace('.expected.json', '')), '--offline', '--json']);
+      const cited = expected.refuse
+        ? run.status
+        : run.json.findings.map(({ location: { file, line } }) => ({ file, line }));
+      expect([file, cited]).toEqual([file, expected.refuse ? 3 : [expected.planted ?? []].flat()]);
+      if (expected.planted) planted += 1;
+    }
+    expect(planted).toBe(38);
+  });
+});
+
+test.each([
+  [[], /Name a change/],
+  [['missing.diff'], /Cannot read missing\.diff/],
+  [['-', '--base', 'main'], /either a diff or --base/],
+  [['--base', 'main'], /needs a git checkout/],
+  [['-', '--fail-on', 'blok'], /never, block, request-changes/],
+  [['-', '--jsno'], /Did you mean --json/],
+  [['-', '--tree', 'nowhere'], /is not a folder/],
+  [['-', '--offline', '--agent', 'x'], /cannot be used with/],
+  [['-', '--config', 'nowhere.json'], /Cannot read .*nowhere\.json/],
+  [['-', '--log', '.'], /Cannot write the log/],
+])('%j exits 3 with the cause and no stack trace', async (args, message) => {
+  const run = await runCli(args, { input });
+  expect(run).toMatchObject({ status: 3, stdout: '', stderr: expect.stringMatching(message) });
+  expect(run.stderr).not.toMatch(/^\s+at /m);
+});
+
+test('--help, --version and rules need nothing', async () => {
+  const { version } = JSON.parse(readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
+  expect(await runCli(['--version'])).toMatchObject({ status: 0, stdout: `${version}\n` });
+  expect(await runCli(['--help'])).toMatchObject({ status: 0, stdout: expect.stringContaining('--base <ref>') });
+  expect(await runCli(['rules'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/R7\s+security/) });
+  expect((await runCli(['rules', '--json'])).json.rules).toHaveLength(17);
+});

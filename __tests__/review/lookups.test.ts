@@ -1,0 +1,101 @@
+import { GITHUB_TOKEN, review } from '../support/review-job.js';
+import { promptsOf, scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
+
+const FILES = { 'app/page.py': [' def page(rows):', '-    return rows', '+    return rows[:limit]'] };
+const TREE = {
+  'app/page.py': 'limit = 10\n\ndef page(rows):\n    return rows[:limit]\n',
+  'app/deep/keys.py': `TOKEN = "${GITHUB_TOKEN}"\n`,
+  'README.md': 'Pages.\n',
+};
+const OPTIONS = { tree: TREE, start: 3 };
+
+async function lookUp(tool, input, options = OPTIONS) {
+  const { requests, record } = await review(
+    FILES,
+    (request, index) => (index === 0 ? { tool, input } : scriptedReviewer()(request)),
+    options,
+  );
+  const [result] = requests[1].messages.at(-1).results;
+  return { ...result, lines: result.text.split('\n').slice(1, -1), record };
+}
+
+test('a changed file is read whole, with the change marked', async () => {
+  const { lines, record } = await lookUp('read_file', { path: 'app/page.py', from_line: 1, to_line: 999 });
+  expect(lines).toEqual([
+    '"app/page.py" has 4 lines.',
+    ' 1 limit = 10',
+    ' 2 ',
+    ' 3 def page(rows):',
+    '-4     return rows',
+    '+4     return rows[:limit]',
+  ]);
+  expect(record.lookups).toMatchObject([
+    { tool: 'read_file', query: '{"path":"app/page.py","from_line":1,"to_line":999}' },
+  ]);
+});
+
+test.each([
+  ['search', { text: 'limit =', path: '' }, ['Lines that hold "limit =": 1.', 'app/page.py:1: limit = 10']],
+  ['list_files', { path: '' }, ['Entries: 2.', 'README.md', 'app/']],
+  ['list_files', { path: './app/' }, ['Entries: 2.', 'deep/', 'page.py']],
+  ['read_file', { path: 'app/page.py', from_line: 1, to_line: 1 }, ['"app/page.py" has 4 lines.', ' 1 limit = 10']],
+  [
+    'read_file',
+    { path: '../etc/passwd', from_line: 1, to_line: 9 },
+    ['"../etc/passwd" cannot be read: there is no such file'],
+  ],
+  [
+    'read_file',
+    { path: 'app/deep/keys.py', from_line: 1, to_line: 9 },
+    ['"app/deep/keys.py" has 1 lines.', ' 1 TOKEN = "[REDACTED]"'],
+  ],
+  [
+    'search',
+    { text: 'TOKEN', path: 'app' },
+    ['Lines that hold "TOKEN": 1.', 'app/deep/keys.py:1: TOKEN = "[REDACTED]"'],
+  ],
+  ['search', { text: 'ghp_Zq8', path: '' }, ['Lines that hold "ghp_Zq8": 0.']],
+])('%s %j', async (tool, input, expected) => {
+  const { text, lines } = await lookUp(tool, input);
+  expect(text).toMatch(/^<untrusted-/);
+  expect(lines).toEqual(expected);
+});
+
+test('a malformed look-up, or one without a repository, is told so and the review goes on', async () => {
+  expect(await lookUp('search', { text: 7 })).toMatchObject({ isError: true, record: { verdict: 'APPROVE' } });
+  expect(await lookUp('list_files', { path: '' }, {})).toMatchObject({
+    text: expect.stringContaining('no repository'),
+    record: { lookups: [] },
+  });
+});
+
+test.each([
+  ['calls', { lookup_calls: 3 }, 3],
+  ['bytes', { lookup_bytes: 30 }, 2],
+])('a model that never stops looking is cut off by the limit on %s', async (_, limits, served) => {
+  const { record, requests } = await review(FILES, () => ({ tool: 'list_files', input: { path: '' } }), {
+    ...OPTIONS,
+    limits,
+  });
+  expect([record.lookups.length, requests.length, record.complete]).toEqual([served, served + 2, false]);
+  expect(requests[served].messages.at(-1).results[0].text).toContain('budget is spent');
+});
+
+describe('a claim that something is missing', () => {
+  const claiming = (look_for) => scriptedReviewer({ flag: [{ quote: ':limit]', rule_id: 'R4', look_for }] });
+
+  test.each(['limit', ''])('reaches triage with a look-up (for "%s")', async (name) => {
+    const { record, requests } = await review(FILES, claiming(name), OPTIONS);
+    expect(requests.map(stageOf)).toEqual(['find', 'triage']);
+    expect(promptsOf(requests[1]).at(-1)).toContain('limit = 10');
+    expect(record.findings).toMatchObject([{ backed_by: ['model', 'look-up', 'triage'] }]);
+  });
+
+  test('is only a note when nothing can be looked up', async () => {
+    const { record } = await review(FILES, claiming('limit'));
+    expect(record).toMatchObject({
+      verdict: 'APPROVE',
+      notes: [{ why: expect.stringContaining('could not be looked up') }],
+    });
+  });
+});
