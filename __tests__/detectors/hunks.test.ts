@@ -96,6 +96,7 @@ test.each([
   ['a deep argument', 'a.js', `eval(a + ◀\n${'(\n'.repeat(20_000)}b${')\n'.repeat(20_000)});`],
   ['a long sum', 'a.js', `db.query(${SELECT} + ◀\n${'"a" +\n'.repeat(10_000)}a);`],
   ['a long chain', 'A.java', `engine.eval(a); ◀\nb${'.append(c)\n'.repeat(5_000)};`],
+  ['a variable that keeps doubling', 'a.py', `eval(a) ◀\nq = "a"\n${'q += q\n'.repeat(200)}eval(q)`],
   ['a cycle', 'a.py', `a = b\nb = a + c\na = b\neval(a) ◀`],
 ])('%s hides nothing and breaks nothing', async (_, path, source) => {
   expect((await found(newFile(path, source))).map(([, line]) => line)).toEqual(markedLines(source));

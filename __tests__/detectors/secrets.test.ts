@@ -103,6 +103,8 @@ test.each([
   ['app.py', 'url = f"postgres://{user}:{password}@db.internal/app"'],
   ['app.py', `if pem.startswith("${marker('BEGIN')}"):`],
   ['README.md', `![coverage](https://host/badge.svg?token=${KEY})`],
+  ['secrets.ejson', `"api_key": "EJ[1:${KEY}:${KEY}]"`],
+  ['search.js', `docsearch({ apiKey: '${KEY}', indexName: 'manual' });`],
   ['de.json', '"password": "Passwort"'],
   ['package.json', '"js-token": "^10.0.0-beta.1"'],
   ['app.yml', 'password: ${DB_PASSWORD}'],

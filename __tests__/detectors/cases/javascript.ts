@@ -6,6 +6,7 @@ export const javascript = {
       "let q = 'SELECT * FROM users';\nif (sort) q += ` ORDER BY ${sort}`;\ndb.prepare(q).all(); ◀",
       "prisma.$queryRawUnsafe(`DELETE FROM users WHERE email = '${email}'`); ◀",
       "knex('users')\n  .select()\n  .whereRaw(`name = '${name}'`); ◀",
+      "function find(tags) {\nlet q = 'SELECT * FROM t WHERE 1';\ntags.forEach((tag) => (q += ` OR tag = ${tag}`));\ndb.query(q); ◀\n}",
       `db.query(util.format("SELECT * FROM t WHERE a = '%s'", a)); ◀`,
     ],
     quiet: [

@@ -27,6 +27,7 @@ export const python = {
       `cursor.execute(sql.SQL("SELECT * FROM {}").format(sql.Identifier(table)))`,
       `q = f"SELECT * FROM t WHERE a = {a}"\nq = "SELECT * FROM t"\ncursor.execute(q)`,
       `def a(x):\n    q = f"SELECT * FROM t WHERE a = {x}"\ndef b(q):\n    cursor.execute(q)`,
+      `query += " ORDER BY id"\ncursor.execute(query, values)`,
       `job.execute(f"step {number}")`,
     ],
   },

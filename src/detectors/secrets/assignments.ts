@@ -36,6 +36,8 @@ const MAPPING = new RegExp(String.raw`${SPACE}:${SPACE}${BARE}(?=${SPACE}(?:\r?\
 
 /** The token in a status badge's address is public. */
 const BADGE = /\.svg\?$/;
+/** So is the search key that Algolia's widget takes beside the name of an index. */
+const SEARCH_WIDGET = /\bindexName\b/;
 const OPENS_PARAMETER = /["'?&;]$/;
 const TAKES_NAME_AND_VALUE = /(?:env|environ\.(?:get|setdefault)|ENV\.fetch|Property|getOrDefault|config)\(["']$/i;
 
@@ -49,6 +51,7 @@ export function findAssignments(text: string, kind: FileKind): Span[] {
     const name = text.slice(start, end);
     const range = valueAfter(text, { start, end }, kind);
     if (range === null || OTHER_NAME.test(name)) continue;
+    if (name === 'apiKey' && SEARCH_WIDGET.test(text.slice(Math.max(start - 150, 0), range.end + 150))) continue;
     const value = text.slice(range.start, range.end);
     const role = PASSWORD_NAME.test(name) ? 'password' : 'token';
     if (isDocumentedExample(value) || !looksSecret(value, role, kind.sample)) continue;

@@ -18,6 +18,8 @@ const QUALIFIED_NAME =
   /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_][\w-]*)+$|^[\w.-]*(?:\/[\w.-]+)+\/?$/;
 /** Its alphabet has brackets, so it is told from code by its length and by not opening as a call. */
 const DJANGO_KEY = /^(?![a-z_]+\d?\(.*\)|.*\$\(.*\))(?=.*[!@#^])(?:django-insecure-)?[a-z\d!@#$%^&*()_=+-]{50}$/;
+/** How ejson, SOPS, Jasypt, Spring Cloud and dotenvx mark a value that is safe to commit. */
+const CIPHERTEXT = /^(?:EJ\[|ENC[[(]|\{cipher\}|encrypted:)/;
 const VERSION = /^[\^~<>=v]*\d+\.\d+/;
 const TECHNICAL_TERM =
   /oauth[12]|auth0|sha-?\d+|md5|base\d\d|utf-?\d+|x509|pkcs\d+|[ehr]s256|aes-?\d+|ec2|k8s|i18n|2fa|\b[sv]\d\b/gi;
@@ -60,7 +62,9 @@ export function looksSecret(value: string, role: 'password' | 'token', sample: b
 /** Printable ASCII that is data, and no stand-in for the real thing. */
 export function isPlainValue(value: string): boolean {
   if (!/^[!-~]{6,}$/.test(value) || value.includes(MASK) || isPlaceholder(value)) return false;
-  return ![STOCK_PASSWORD, EXECUTABLE, BETWEEN_STRINGS, LOCATION, VERSION].some((pattern) => pattern.test(value));
+  return ![STOCK_PASSWORD, EXECUTABLE, BETWEEN_STRINGS, LOCATION, VERSION, CIPHERTEXT].some((pattern) =>
+    pattern.test(value),
+  );
 }
 
 function hasGeneratedPart(value: string): boolean {

@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Program } from './program.js';
 import { CODE_OF_SINK, sitesIn, type Site } from './sites.js';
 import { isStructure, readsAsSql } from './sql.js';
-import type { Hole } from './trace.js';
+import { trace, type Hole } from './trace.js';
 
 export type SyntaxCode = (typeof CODE_OF_SINK)[keyof typeof CODE_OF_SINK];
 
@@ -35,12 +35,12 @@ export function faultsIn(program: Program): Fault[] {
 function dangerAt({ kind, argument }: Site, program: Program): Hole[] | null {
   if (kind === 'stream' || kind === 'connection') return [];
   if (!argument) return null;
-  const { text, holes, names } = program.trace(argument);
+  const { text, holes, names } = trace(argument, program);
   const spliced = holes.filter((hole) => hole.splices.length > 0);
   switch (kind) {
     case 'statement':
     case 'clause':
-      return readsAsSql(text, kind) ? ifAny(spliced.filter((hole) => !isStructure(hole))) : null;
+      return readsAsSql(text, kind) ? ifAny(spliced.filter((hole) => !isStructure(hole, kind))) : null;
     case 'command':
     case 'words':
       return ifAny(spliced);

@@ -3,8 +3,7 @@ import type { Excerpt } from '../excerpt.js';
 import { repairsOf } from './hunk-repair.js';
 import type { Language } from './language.js';
 import type { Parse } from './parser.js';
-import { encloses, shapeOf, type Call, type Term } from './shape.js';
-import { trace, type Trace } from './trace.js';
+import { encloses, shapeOf, type Call } from './shape.js';
 import { Variables } from './variables.js';
 
 /** A parsed excerpt. Row 0 holds what was put before it to make it parse, so its own rows start at 1. */
@@ -34,10 +33,6 @@ export class Program {
 
   get isOutOfTime(): boolean {
     return performance.now() > this.deadline;
-  }
-
-  trace(term: Term): Trace {
-    return trace(term, this.language, this.variables);
   }
 
   lineOf(row: number): number {

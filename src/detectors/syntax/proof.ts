@@ -4,6 +4,7 @@ import type { Program } from './program.js';
 import { encloses, nodeOf, shapeOf, type Call, type Term } from './shape.js';
 import { CODE_OF_SINK, sitesIn, type Site } from './sites.js';
 import { readsAsSql } from './sql.js';
+import { trace } from './trace.js';
 import type { Binding } from './variables.js';
 
 /** Constant text that goes on to run something else. */
@@ -26,14 +27,14 @@ export function isProvenSafe(code: DefectCode, line: number, program: Program): 
 
   const sinkArguments = new Set(all.flatMap(({ argument }) => (argument ? nodeOf(argument).startIndex : [])));
   const isConstant = (term: Term) =>
-    program.trace(term).constantThrough?.every((read) => isFixed(read, sinkArguments, program)) ?? false;
+    trace(term, program).constantThrough?.every((read) => isFixed(read, sinkArguments, program)) ?? false;
   return sites.every((site) => isSafe(site, isConstant, program)) && isAlone(sites, row, isConstant, program);
 }
 
 function isSafe({ kind, call, argument }: Site, isConstant: (term: Term) => boolean, program: Program): boolean {
   const isCut = call.node.startPosition.row < 1 || call.node.endPosition.row > program.excerpt.lines.length;
   if (!argument || isCut || !isConstant(argument)) return false;
-  const { text } = program.trace(argument);
+  const { text } = trace(argument, program);
   switch (kind) {
     case 'statement':
     case 'clause':

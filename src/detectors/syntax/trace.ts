@@ -1,8 +1,8 @@
 import type { Node } from 'web-tree-sitter';
-import type { Language } from './language.js';
+import type { Program } from './program.js';
 import { nodeOf, shapeOf, type Shape, type Term } from './shape.js';
 import { resultOf } from './text-calls.js';
-import type { Binding, Variables, Write } from './variables.js';
+import type { Binding, Write } from './variables.js';
 
 /** A part of a value that the code does not fix. */
 export interface Hole {
@@ -34,7 +34,6 @@ interface Step {
   trusted: boolean;
 }
 
-const MOST_STEPS = 50_000;
 const MOST_REMEMBERED = 8;
 const LONGEST_NAME = 300;
 
@@ -43,7 +42,8 @@ const TRUSTED_NAME =
   /(?:^|[.:])_*[A-Z][A-Z\d_]+$|^__\w+__$|^(?:sys\.executable|process\.(?:execPath|pid))$|\.(?:length|len\(\))$|[pP]lace_?[hH]olders?|(?<![uU]n)(?:[qQ]uoted|[eE]scaped|[sS]anitized)/;
 
 /** Walks from an expression to its sources with a stack of its own, so no depth of nesting overflows. */
-export function trace(start: Term, language: Language, variables: Variables): Trace {
+export function trace(start: Term, program: Program): Trace {
+  const { language, variables } = program;
   const result: Trace = { text: '', holes: [], names: [], constantThrough: [] };
   const followed = new Set<Write>();
   const pending: Step[] = [{ term: start, splices: [], aliases: [], trusted: false }];
@@ -95,8 +95,8 @@ export function trace(start: Term, language: Language, variables: Variables): Tr
     }
   }
 
-  for (let taken = 0, step = pending.pop(); step; step = pending.pop()) {
-    if (++taken > MOST_STEPS) return { ...result, constantThrough: null };
+  for (let step = pending.pop(); step; step = pending.pop()) {
+    if (program.isOutOfTime) return { ...result, constantThrough: null };
     for (const next of expand(step).reverse()) pending.push(next);
   }
   return result;

@@ -51,7 +51,7 @@ export class Variables {
   bindingOf(name: string, use: Node): Binding {
     const all = this.writes.get(name) ?? [];
     for (const [depth, scope] of this.scopesOf(use).entries()) {
-      const own = all.filter((write) => encloses(scope, write.node) && this.scopesOf(write.node)[0]?.id === scope.id);
+      const own = all.filter((write) => this.belongsTo(scope, write));
       const earlier = own.filter((write) => endOf(write) <= use.startIndex);
       // A function may run after the statements that follow it.
       const writes = depth > 0 && earlier.length === 0 ? own : earlier;
@@ -79,6 +79,12 @@ export class Variables {
 
   private scopesOf(node: Node): Node[] {
     return [...this.ancestorsOf(node).filter(({ type }) => this.language.functions.includes(type)), this.root];
+  }
+
+  /** A callback may add to a local of the function around it. */
+  private belongsTo(scope: Node, write: Write): boolean {
+    if (!encloses(scope, write.node)) return false;
+    return (write.effect !== 'replaces' && scope.id !== this.root.id) || this.scopesOf(write.node)[0]?.id === scope.id;
   }
 
   private alwaysPrecedes(write: Write, use: Node): boolean {
