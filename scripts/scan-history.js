@@ -42,7 +42,7 @@ async function scanCommit(engine, clone, commit, parent) {
   const detectors = engine.createDetectors(head);
   const hits = [];
   for (const { file, status } of await engine.classifyFiles(change, guardrails, base)) {
-    const detections = await (status === 'skipped' ? detectors.scanSkipped(file) : detectors.scan(file));
+    const detections = await (status === 'reviewed' ? detectors.scan(file) : detectors.scanSkipped(file));
     if (detections.length === 0) continue;
     const lines = engine.linesOf(await engine.createRedactor([]).file(file));
     hits.push(...detections.map((hit) => ({ ...hit, text: lines.find(({ newLine }) => newLine === hit.line).text })));

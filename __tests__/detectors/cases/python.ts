@@ -28,6 +28,8 @@ export const python = {
       `q = f"SELECT * FROM t WHERE a = {a}"\nq = "SELECT * FROM t"\ncursor.execute(q)`,
       `def a(x):\n    q = f"SELECT * FROM t WHERE a = {x}"\ndef b(q):\n    cursor.execute(q)`,
       `query += " ORDER BY id"\ncursor.execute(query, values)`,
+      `cursor.execute(f"SELECT * FROM t WHERE a = :{key} LIMIT {self.size + 1}", values)`,
+      `cursor.execute(f"SELECT * FROM t ORDER BY {build_order(keys)}")`,
       `job.execute(f"step {number}")`,
     ],
   },
@@ -54,6 +56,7 @@ export const python = {
     quiet: [
       `yaml.safe_load(s)`,
       `yaml.load(s, Loader=yaml.SafeLoader)`,
+      `yaml.load(s, ConfigLoader)`,
       `json.loads(s)`,
       `pickle.loads(pickle.dumps(a))`,
     ],

@@ -22,7 +22,13 @@ export const ruby = {
       `%x(cat #{name}) ◀`,
       `system("sh", "-c", "ls #{a}") ◀`,
     ],
-    quiet: [`system("ping", "#{host}.local")`, '`ls #{Shellwords.escape(folder)}`', '`git status`', `system(*words)`],
+    quiet: [
+      `system("ping", "#{host}.local")`,
+      '`ls #{Shellwords.escape(folder)}`',
+      '`git status`',
+      `system(*words)`,
+      `system("#{root}/bin/ping", host)`,
+    ],
   },
   'security:code-injection': {
     fires: [`eval(params[:code]) ◀`, `record.instance_eval(script) ◀`],

@@ -14,6 +14,7 @@ export const rust = {
       `sqlx::query!("SELECT * FROM users WHERE name = $1", name);`,
       `conn.execute(&format!("SELECT * FROM {TABLE} LIMIT {limit}"), []);`,
       `let marks = vec!["?"; ids.len()].join(",");\nconn.prepare(&format!("SELECT * FROM t WHERE id IN ({marks})"));`,
+      `sqlx::query(AssertSqlSafe(format!("SELECT * FROM {name}")));`,
       `// conn.execute(&format!("DELETE FROM t WHERE a = {name}"), []);`,
     ],
   ),

@@ -30,6 +30,8 @@ export interface Sink {
   when?: RegExp;
   /** Must match none of them. */
   unless?: RegExp;
+  /** Holds only when no second word follows the first: with one, no shell is involved. */
+  alone?: true;
   /** Which argument is dangerous, where it is not the first. Negative counts from the end. */
   argument?: number;
 }

@@ -19,16 +19,16 @@ import { reasonFor } from './reasons.js';
 const LANGUAGES = [python, javascript, go, java, ruby, rust];
 const MILLISECONDS_PER_FILE = 5_000;
 
-/** Tests splice their own values into SQL and trust their own servers on purpose. */
-const TEST_PATH =
-  /(?:^|\/)(?:tests?|__tests__|spec|testdata|e2e)\/|(?:^|\/)(?:test_[^/]*|conftest)\.py$|[._](?:test|spec)\.\w+$|Tests?\.java$/;
+/** Tests and documentation builds run their own text and trust their own servers on purpose. */
+const TEST_OR_DOCS =
+  /^docs?\/|(?:^|\/)(?:tests?|__tests__|spec|testdata|e2e)\/|(?:^|\/)(?:test_[^/]*|conftest)\.py$|[._](?:test|spec)\.\w+$|Tests?\.java$/;
 const BUILDS_TEXT =
   /["'`]\s*[+%]|\+\s*["'`]|^\s*[+%]|\+=|<<|\{[\w@]|format|printf|append|concat|join|push|write|replace/i;
 
 /** Finds injection, unsafe deserialisation, unchecked TLS and weak password hashes in a file's added lines. */
 export async function scanSyntax(file: FileChange, head: Source | null): Promise<Detection[]> {
   const syntax = syntaxOf(file);
-  if (!syntax || TEST_PATH.test(file.path)) return [];
+  if (!syntax || TEST_OR_DOCS.test(file.path)) return [];
   const added = addedLines(file);
   const namesSink = sinkTest(syntax.language);
   if (![...added.values()].some((text) => namesSink(text) || BUILDS_TEXT.test(text))) return [];

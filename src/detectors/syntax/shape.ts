@@ -83,7 +83,7 @@ export function binary(node: Node): Shape {
   if (!left || !right) return named(node);
   switch (node.childForFieldName('operator')?.type) {
     case '+':
-      return left.type === 'identifier' && /^\d+$/.test(right.text) ? harmless(node) : joined(node);
+      return /^[\w.]{1,100} *\+ *\d+$/.test(node.text) ? harmless(node) : joined(node);
     case '%':
       return {
         ...methodCall(node, left, null, /^(?:tuple|array)$/.test(right.type) ? operands(right) : [right]),

@@ -43,10 +43,11 @@ export function* sitesIn(program: Program): Generator<Site> {
   }
 }
 
-function siteAt(call: Call, { kind, on, when, unless, argument = 0 }: Sink, program: Program): Site | null {
+function siteAt(call: Call, { kind, on, when, unless, alone, argument = 0 }: Sink, program: Program): Site | null {
   const matching = (pattern: RegExp) => call.args.find((term) => pattern.test(textOf(term)));
   const option = when && matching(when);
   if ((when && !option) || (unless && matching(unless)) || (on && !receiverMatches(call, on, program))) return null;
+  if (alone && call.args[1] && nodeOf(call.args[1]).type !== 'pair') return null;
   const optionRow = option && nodeOf(option).startPosition.row;
   if (kind === 'words') {
     const script = shellScript(call, program);

@@ -9,8 +9,10 @@ const CLAUSE = /[=<>]|\b(?:i?like|in|is|between|asc|desc|join)\b/i;
 
 const READY_MADE =
   /sql|clause|condition|predicate|where|subquer|\bcte|(?:^|[^a-z])(?:joins?|columns|cols|fields|filters)\b/i;
+const BUILDER = /^[\w.]*(?:build|order_?by|column)\w*\(/i;
 const OWN_TABLE = /^(?:self|this|cls)\b.*(?:table|schema)|^table_name$|\.(?:table_?name|db_table)\W*$/i;
 const NO_WORDS = /^[frb]{0,2}\W*$/i;
+const PARAMETER_NAME_EXPECTED = /[\s(=][:$]$/;
 const VALUE_EXPECTED = /(?:[=<>]|\blike)[\s'"`%]*$/i;
 
 /** `execute`, `query` and `where` are common names, so the text has to confirm that a call takes SQL. */
@@ -19,9 +21,9 @@ export function readsAsSql(text: string, kind: SqlKind): boolean {
   return STATEMENT.test(spaced) || KEYWORD.test(spaced) || (kind === 'clause' && CLAUSE.test(spaced));
 }
 
-/** A query being extended, a ready-made clause or a model's own table. No parameter can stand for these, so code has to splice them. */
+/** What no parameter can stand for: a query being extended, a ready-made clause, a model's own table. */
 export function isStructure({ name, aliases, after }: Hole, kind: SqlKind): boolean {
   if (VALUE_EXPECTED.test(after)) return false;
-  if (kind === 'statement' && NO_WORDS.test(after)) return true;
-  return [name, ...aliases].some((known) => READY_MADE.test(known) || OWN_TABLE.test(known));
+  if (PARAMETER_NAME_EXPECTED.test(after) || (kind === 'statement' && NO_WORDS.test(after))) return true;
+  return [name, ...aliases].some((known) => [READY_MADE, BUILDER, OWN_TABLE].some((pattern) => pattern.test(known)));
 }

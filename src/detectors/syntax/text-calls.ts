@@ -7,7 +7,7 @@ const NAMESPACE =
 const HARMLESS =
   /^(?:int|float|bool|len|round|Number|Integer|Float|Boolean|UUID|u?int(?:32|64)|parse(?:Int|Long|Float|Double|Uint)|to_[if]|toFixed|Itoa|Atoi|Format(?:Int|Uint|Float|Bool)|size|count|length|ordinal|strftime|isoformat|hexdigest|uuid4|shelljoin)$|^(?!un).*(?:quot|escap|saniti[sz]|placeholder)/i;
 const UNCHANGED =
-  /^(?:str|String|StringBuilder|StringBuffer|toString|valueOf|to_s|to_string|to_owned|as_str|as_ref|as_bytes|getBytes|encode|into|from|clone|dup|freeze|text|sql|dedent|[lr]?strip|strip_heredoc|stripIndent|squish|chomp|trim|Trim(?:Space|Suffix|Right)|lower|upper|to(?:Lower|Upper)Case|To(?:Lower|Upper)|downcase|upcase|keys|items|values|entries|sorted|AssertSqlSafe)$/;
+  /^(?:str|String|StringBuilder|StringBuffer|toString|valueOf|to_s|to_string|to_owned|as_str|as_ref|as_bytes|getBytes|encode|into|from|clone|dup|freeze|text|sql|dedent|[lr]?strip|strip_heredoc|stripIndent|squish|chomp|trim|Trim(?:Space|Suffix|Right)|lower|upper|to(?:Lower|Upper)Case|To(?:Lower|Upper)|downcase|upcase|keys|items|values|entries|sorted)$/;
 const JOINING = /^(?:[jJ]oin|concat|append|Sprint|replace|replaceAll|Replace|ReplaceAll|g?sub)$/;
 const FORMATTING = /^(?:format|formatted|format_map|[sS]printf)$/;
 const PRINTF_VERB = /%(?:%|[-+ #0-9.]{0,12}[a-zA-Z])/g;

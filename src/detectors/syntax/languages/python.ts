@@ -56,7 +56,7 @@ export const python: Language = {
       kind: 'data',
       methods: 'load load_all unsafe_load unsafe_load_all',
       on: /^yaml$/,
-      unless: /(?:Safe|Base|Full)\w*Loader/,
+      unless: /\b(?!C?(?:Unsafe)?Loader\b)\w+Loader$/,
     },
     { kind: 'digest', methods: 'md5 sha1' },
     { kind: 'digest', methods: 'update', on: /\b(?:md5|sha1)\b/i },

@@ -45,9 +45,11 @@ export const ruby: Language = {
     { kind: 'clause', methods: 'where not having order reorder joins find_by update_all delete_by destroy_by' },
     {
       kind: 'command',
-      methods: '` system exec spawn popen popen2 popen2e popen3 capture2 capture2e capture3',
-      on: /^(?:Kernel|Process|IO|Open3)?$/,
+      methods: '` system exec spawn popen2 popen2e popen3 capture2 capture2e capture3',
+      on: /^(?:Kernel|Process|Open3)?$/,
+      alone: true,
     },
+    { kind: 'command', methods: 'popen', on: /^IO$/ },
     { kind: 'words', methods: 'system exec spawn popen popen3 capture2 capture2e capture3' },
     { kind: 'code', methods: 'eval', on: /^(?:Kernel|binding)?$/ },
     { kind: 'code', methods: 'instance_eval class_eval module_eval', unless: /^&|__FILE__/ },
