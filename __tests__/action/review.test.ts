@@ -2,7 +2,7 @@ import { engineVersion } from '../../src/install/package-root.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
 import { startProxy } from '../support/github-proxy.js';
 import { manyFiles, untilTestEnds } from '../support/github-pull.js';
-import { API_KEY, openReview, reviewer } from '../support/github-review.js';
+import { API_KEY, openReview, reviewer, searchingFor } from '../support/github-review.js';
 import { manifest } from '../support/run-action.js';
 import { scriptedReviewer } from '../support/scripted-reviewer.js';
 
@@ -62,7 +62,7 @@ test('on Enterprise Server, links go to the head and to the merge base on that s
 });
 
 test('behind a proxy, both services are reached through it', async () => {
-  const { run, github, anthropic } = await openReview({ after: manyFiles(20) });
+  const { run, github, anthropic } = await openReview({ after: manyFiles(20), answer: searchingFor('src') });
   const proxy = untilTestEnds(await startProxy({ github: github.apiUrl, anthropic: anthropic.url }));
   const env = {
     http_proxy: proxy.url,
@@ -70,6 +70,7 @@ test('behind a proxy, both services are reached through it', async () => {
     ANTHROPIC_BASE_URL: proxy.addressOf('anthropic'),
   };
   expect(await run({ env })).toMatchObject({ outputs: { verdict: 'APPROVE' }, warnings: [] });
+  expect(github.received(/codeload/)).toHaveLength(1);
   const tunnelled = proxy.tunnels.map(({ localPort }) => localPort);
   expect(github.requests.filter(({ remotePort }) => !tunnelled.includes(remotePort))).toEqual([]);
   expect(proxy.tunnels).toContainEqual(expect.objectContaining({ target: new URL(env.ANTHROPIC_BASE_URL).host }));
@@ -77,19 +78,18 @@ test('behind a proxy, both services are reached through it', async () => {
 });
 
 test('with no checkout, the model can search files that the change does not touch', async () => {
-  const search = { tool: 'search', input: { text: 'lib_29', path: '' } };
   const { run, anthropic } = await openReview({
     before: manyFiles(30, 'lib'),
-    answer: (request, index) => (index === 0 ? search : reviewer(request)),
+    answer: searchingFor('lib_29'),
   });
   expect((await run()).record).toMatchObject({ verdict: 'APPROVE', lookups: [{ tool: 'search' }] });
   expect(JSON.stringify(anthropic.requests[1].body.messages.at(-1))).toContain('lib/f0029.py');
 });
 
-test('70 changed files cost fewer than 40 requests with no checkout', async () => {
+test('70 changed files and a search cost fewer than 40 requests with no checkout', async () => {
   const before = manyFiles(70);
   const after = Object.fromEntries(Object.entries(before).map(([path, text]) => [path, `${text}eval("1")\n`]));
-  const { run, github } = await openReview({ before, after });
+  const { run, github } = await openReview({ before, after, answer: searchingFor('eval') });
   expect((await run()).record.files).toHaveLength(70);
   expect(github.requests.length).toBeLessThan(40);
 });

@@ -13,6 +13,10 @@ export const INJECTION = {
 /** Flags `WRONG` under a medium rule and `UNSAFE` under a high one, and passes everything else. */
 export const reviewer = scriptedReviewer({ flag: [{ quote: 'WRONG' }, { quote: 'UNSAFE', rule_id: 'R7' }] });
 
+/** Like `reviewer`, after one search of the whole repository. */
+export const searchingFor = (text) => (request) =>
+  request.messages.length === 1 ? { tool: 'search', input: { text, path: '' } } : reviewer(request);
+
 /** A pull request, both stand-ins, and `run`, which runs the built Action against them with a key. */
 export async function openReview({ answer = reviewer, ...options } = {}) {
   const pull = await openPull({ before: { 'a.py': 'a = 1\n' }, after: { 'a.py': 'a = 2\n' }, ...options });

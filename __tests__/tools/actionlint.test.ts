@@ -5,7 +5,7 @@ import path from 'node:path';
 import { parse } from 'yaml';
 import { ROOT, TOOLS_PATH } from '../support/run-action.js';
 
-const pages = ['README.md', ...readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const pages = [...readdirSync(ROOT), ...readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
 
 const examples = pages
   .filter((page) => page.endsWith('.md'))

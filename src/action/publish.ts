@@ -1,6 +1,6 @@
 import * as core from '@actions/core';
 import { messageOf } from '../domain/errors.js';
-import { EXIT_NO_VERDICT, exitCode, gateFails } from '../domain/gate.js';
+import { EXIT_NO_VERDICT, EXIT_CODES } from '../domain/gate.js';
 import { clip, counted } from '../domain/text.js';
 import { renderNotReviewed } from '../render/not-reviewed.js';
 import type { Conclusion } from './conclusion.js';
@@ -23,14 +23,15 @@ export async function publish(conclusion: Conclusion, headSha: string | null, lo
 }
 
 function announceReview({ record, failOn, summary, reportPath }: Reviewed, log: Log): string {
-  setOutputs(record.verdict, exitCode(record), reportPath);
+  setOutputs(record.verdict, EXIT_CODES[record.verdict], reportPath);
   for (const warning of record.warnings) log.warning(warning);
   for (const { rule_id, severity, location, reason } of record.findings.slice(0, LOGGED_FINDINGS))
     log.info(`${rule_id} (${severity}) ${location.file}:${location.line}: ${clip(reason, 500)}`);
 
   const gaps = record.complete ? '' : ', from an incomplete review';
   const result = `Verdict ${record.verdict} with ${counted(record.findings.length, 'finding')}${gaps}.`;
-  if (gateFails(record, failOn)) log.failure(`${result} This fails "fail-on: ${failOn}"; see the job summary.`);
+  if (record.gate.fails) log.failure(`${result} This fails "fail-on: ${failOn}"; see the job summary.`);
+  else if (record.verdict === 'SKIPPED') log.info('Verdict SKIPPED: not reviewed. The job summary says why.');
   else if (record.complete) log.info(result);
   else log.warning(`${result} The job summary lists what was not reviewed.`);
   return summary;

@@ -23,6 +23,8 @@ export interface Patience {
 export interface GitHub {
   octokit: Octokit;
   repo: Connection['repo'];
+  /** The seconds to let pass after a failure, given how many retries came before. */
+  backoff: (retries: number) => number;
   /** Request options that leave the response's body as a stream. */
   streamed: { fetch: typeof fetch; parseSuccessResponseBody: false };
 }
@@ -36,6 +38,7 @@ const SILENT = { debug: ignore, info: ignore, warn: ignore, error: ignore };
 
 export function connectGitHub({ apiUrl, token, repo }: Connection, patience = PATIENCE): GitHub {
   const send = timed(proxiedFetch(apiUrl), patience.timeoutSeconds);
+  const backoff = (retries: number) => patience.backoffSeconds * 2 ** retries;
   let secondsLeft = patience.waitSeconds;
   const mayWait = (seconds: number, retries: number) => {
     if (retries >= RETRIES || seconds > secondsLeft) return false;
@@ -59,14 +62,14 @@ export function connectGitHub({ apiUrl, token, repo }: Connection, patience = PA
       try {
         return await request(options);
       } catch (error) {
-        const seconds = secondsBeforeRetry(error, options.method, patience.backoffSeconds * 2 ** retries);
+        const seconds = secondsBeforeRetry(error, options.method, backoff(retries));
         if (seconds === null || !mayWait(seconds, retries)) throw error;
         await sleep(seconds * 1000);
       }
     }
   });
 
-  return { octokit, repo, streamed: { fetch: send, parseSuccessResponseBody: false } };
+  return { octokit, repo, backoff, streamed: { fetch: send, parseSuccessResponseBody: false } };
 }
 
 /** A write that failed may still have happened, so it is repeated only when GitHub turned it away with a 429. */

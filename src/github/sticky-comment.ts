@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { GitHub } from './client.js';
 import { ask, isFault } from './failure.js';
@@ -5,7 +6,7 @@ import { fetchOwnLogin } from './identity.js';
 import { fetchPullRequest } from './pull-request.js';
 
 const MARKER = '<!-- lazycoder -->';
-const ATTEMPTS = 3;
+const RETRIES = 2;
 
 /** GitHub refuses a comment of more than 65,536 characters, and the marker takes some. */
 export const MAX_COMMENT_CHARS = 65_000;
@@ -36,7 +37,7 @@ type Comment = z.infer<typeof commentSchema>;
  * writes again: the write may have happened all the same, or somebody may have deleted the comment.
  */
 export async function postStickyComment(github: GitHub, comment: StickyComment): Promise<CommentOperation> {
-  for (let attempt = 1; ; attempt++) {
+  for (let retries = 0; ; retries++) {
     const existing = await findOwnComment(github, comment.pullNumber);
     const { headSha } = await fetchPullRequest(github, comment.pullNumber);
     const operation = decide(comment, existing, headSha);
@@ -45,7 +46,8 @@ export async function postStickyComment(github: GitHub, comment: StickyComment):
       return operation;
     } catch (error) {
       const deleted = operation.kind === 'update' && isFault(error, 'not-found');
-      if (attempt === ATTEMPTS || !(deleted || isFault(error, 'unavailable'))) throw error;
+      if (retries === RETRIES || !(deleted || isFault(error, 'unavailable'))) throw error;
+      await sleep(github.backoff(retries) * 1000);
     }
   }
 }

@@ -43,11 +43,16 @@ export function githubSource(commit: RemoteCommit, maxBytes: number): Source {
       if (!file) return ABSENT;
       if (file.mode === LINK_MODE) return LINK;
       if (file.mode === SUBMODULE_MODE) return SUBMODULE;
-      if (file.size <= maxBytes) return toSourceFile(await commit.bytes(file), maxBytes);
-      return commit.holds(file) && (await commit.isBinary(file)) ? BINARY : tooLarge(maxBytes);
+      return file.size > maxBytes ? tooLarge(maxBytes) : toSourceFile(await commit.bytes(file), maxBytes);
     } catch (error) {
       return { kind: 'unreadable', reason: messageOf(error) };
     }
+  }
+
+  /** A large file that is known to be binary hides no match. */
+  async function readForSearch(path: string): Promise<SourceFile> {
+    const file = await commit.find(path);
+    return file && file.size > maxBytes && (await commit.isBinary(file)) ? BINARY : read(path);
   }
 
   async function filesUnder(folder: string): Promise<Listing<RemoteFile>> {
@@ -75,7 +80,7 @@ export function githubSource(commit: RemoteCommit, maxBytes: number): Source {
     const missing = files.length - atHand.length;
     const tooMany = missing > FILES_FETCHED_PER_SEARCH;
     const paths = (tooMany ? atHand : files).map((file) => file.path);
-    const found = await searchFiles(paths, read, text, limit);
+    const found = await searchFiles(paths, readForSearch, text, limit);
     const gap = tooMany ? `${counted(missing, 'file')} could not be fetched; search a smaller folder` : null;
     return { entries: found.entries, partial: gap ?? listing.partial ?? found.partial };
   }

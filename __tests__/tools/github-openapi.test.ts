@@ -1,0 +1,118 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { githubRoutes } from '../support/github-routes.js';
+import { manyFiles } from '../support/github-pull.js';
+import { ROOT } from '../support/run-action.js';
+import { openReview, searchingFor } from '../support/github-review.js';
+
+const installed = createRequire(path.join(ROOT, '.tools', 'openapi', 'package.json'));
+const Ajv = installed('ajv');
+
+/** OpenAPI's `nullable` is not JSON Schema. */
+function nullableAsUnion(_key, value) {
+  if (value?.nullable !== true) return value;
+  return { anyOf: [{ type: 'null' }, { ...value, nullable: undefined }] };
+}
+
+const text = readFileSync(installed.resolve('@octokit/openapi/generated/api.github.com.json'), 'utf8');
+const description = JSON.parse(text, (key, value) =>
+  key === 'nullable' && value === false ? undefined : nullableAsUnion(key, value),
+);
+const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false });
+ajv.addSchema({ components: { schemas: description.components.schemas } }, 'github');
+
+/** GitHub has these, but its REST description does not. */
+const NOT_REST = /^POST \/graphql$|^GET \/codeload\//;
+
+/** GitHub can refuse any request, though its description lists only some refusals for each. */
+const ANY_REFUSAL = { content: { 'application/json': { schema: { $ref: '#/components/schemas/basic-error' } } } };
+
+const follow = (node) =>
+  node?.$ref
+    ?.split('/')
+    .slice(1)
+    .reduce((parent, key) => parent[key], description) ?? node;
+
+function operationOf(route) {
+  const [method, template] = route.split(' ');
+  return description.paths[template]?.[method.toLowerCase()];
+}
+
+function violations(schema, value) {
+  const anchored = JSON.parse(JSON.stringify(schema).replaceAll('"#/components/', '"github#/components/'));
+  return ajv.validate(anchored, JSON.parse(JSON.stringify(value))) ? [] : [ajv.errorsText()];
+}
+
+function requestViolations({ route, params, url, body }) {
+  const operation = operationOf(route);
+  const declared = (operation.parameters ?? []).map(follow);
+  const given = [...Object.entries(params), ...url.searchParams].flatMap(([name, value]) => {
+    const schema = declared.find((parameter) => parameter.name === name)?.schema;
+    if (!schema) return [`there is no parameter ${name}`];
+    return violations(schema, schema.type === 'integer' ? Number(value) : value);
+  });
+  const bodySchema = operation.requestBody?.content['application/json'].schema;
+  if (!bodySchema) return body === undefined ? given : [...given, 'it takes no body'];
+  return [...given, ...violations({ ...bodySchema, additionalProperties: false }, body)];
+}
+
+function responseViolations({ route, response: { status, body, type } }) {
+  const described =
+    follow(operationOf(route).responses[status]) ?? ([401, 403, 404, 406].includes(status) && ANY_REFUSAL);
+  if (!described) return [`it never answers ${status}`];
+  if (body === undefined) return described.content ? ['the body is missing'] : [];
+  // The description of a pull request names its diff only in prose.
+  if (type) return operationOf(route).description.includes(type.split(';')[0]) ? [] : [`it does not serve ${type}`];
+  return violations(described.content['application/json'].schema, body);
+}
+
+const problemsIn = (requests, check) =>
+  requests
+    .filter(({ line }) => !NOT_REST.test(line))
+    .flatMap((entry) => check(entry).map((problem) => `${entry.line}: ${problem}`));
+
+test("the Action's requests and the stand-in's responses are GitHub's, on every route", async () => {
+  const { github, run, push } = await openReview({
+    answer: searchingFor('kept'),
+    before: { 'old.py': 'kept = 1\n', 'gone.py': 'gone = 1\n' },
+    after: { ...manyFiles(20), 'old.py': null, 'new.py': 'kept = 1\n', 'gone.py': null, 'logo.png': '\0' },
+  });
+  github.addComment(null, 'From a deleted account');
+  const event = github.event();
+
+  await run();
+  await run({ inputs: { 'github-token': 'personal-token' } });
+  github.limits.diffFiles = 1;
+  await run({ inputs: { 'github-token': 'read-only-token', offline: 'true' } });
+  await run({ inputs: { offline: 'true' } });
+  await run({ inputs: { 'github-token': 'expired-token' } });
+  github.limits.diffFiles = 300;
+  push({ 'later.py': 'later = 1\n' });
+  await run({ event });
+  expect(problemsIn(github.requests, requestViolations)).toEqual([]);
+
+  const post = (body) =>
+    fetch(`${github.apiUrl}/repos/acme/shop/issues/7/comments`, {
+      method: 'POST',
+      headers: { authorization: 'token workflow-token' },
+      body: JSON.stringify({ body }),
+    });
+  expect((await post('x'.repeat(65_537))).status).toBe(422);
+  expect(problemsIn(github.requests, responseViolations)).toEqual([]);
+
+  const succeeded = github.requests.filter(({ route, response }) => route && response.status < 400);
+  expect(new Set(succeeded.map(({ route }) => route))).toEqual(new Set(Object.keys(githubRoutes(github, null))));
+  expect(new Set(github.requests.map(({ response }) => response.status))).toEqual(
+    new Set([200, 201, 302, 401, 403, 406, 422]),
+  );
+});
+
+test('the check notices a wrong request and a wrong response', () => {
+  const route = 'GET /repos/{owner}/{repo}/git/blobs/{file_sha}';
+  const url = new URL('http://127.0.0.1/?colour=red');
+  expect(requestViolations({ route, params: {}, url })).toEqual(['there is no parameter colour']);
+  expect(responseViolations({ route, response: { status: 200, body: {} } })).toEqual([
+    expect.stringContaining('must have required property'),
+  ]);
+});
