@@ -10,13 +10,14 @@ const LAYERS = {
   diff: ['domain'],
   render: ['domain'],
   review: ['domain'],
-  settings: ['domain', 'install'],
+  settings: ['domain', 'install', 'review'],
+  checks: ['domain', 'review', 'sources'],
   detectors: ['domain', 'install', 'review'],
   sources: ['domain', 'review'],
   store: ['domain', 'review'],
   models: ['domain', 'review', 'store'],
   github: ['domain', 'diff', 'render', 'review', 'sources'],
-  app: ['domain', 'install', 'diff', 'review', 'settings', 'detectors', 'sources', 'store', 'models'],
+  app: ['domain', 'install', 'diff', 'review', 'settings', 'detectors', 'sources', 'store', 'models', 'checks'],
   evals: ['domain', 'install', 'diff', 'render', 'review', 'settings', 'sources', 'store', 'app'],
   action: ['domain', 'install', 'render', 'review', 'settings', 'sources', 'store', 'github', 'app'],
   cli: ['domain', 'install', 'diff', 'render', 'review', 'settings', 'sources', 'store', 'app', 'evals'],
@@ -48,7 +49,7 @@ function layerRules([layer, allowed]) {
 }
 
 export default defineConfig(
-  { ignores: ['dist', 'fixtures', '.tools', '.compiled'] },
+  { ignores: ['dist', 'fixtures', '.tools', '.compiled', '.lazycoder'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['__tests__/**/*.ts'], extends: [tseslint.configs.recommended] },

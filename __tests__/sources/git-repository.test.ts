@@ -1,7 +1,6 @@
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
-  exportTree,
   git,
   gitDiff,
   mergeBase,
@@ -74,14 +73,4 @@ test('a snapshot drops a file that became a folder, and follows the reverse once
   git('add', 'b');
   const { tree, untracked } = await snapshotWorkTree(dir);
   expect([(await gitSource(dir, tree, 100).list('')).entries, untracked]).toEqual([['b'], ['a/d']]);
-});
-
-test('an export has every plain file and nothing else', async () => {
-  const { dir, commit } = createRepository();
-  symlinkSync('src', join(dir, 'link'));
-  const sha = commit({ '.gitattributes': 'src export-ignore\n', 'src/a': 'a\r\n' });
-  const target = join(temporaryFolder(), 'tree');
-  await exportTree(dir, sha, target);
-  expect(readdirSync(target).sort()).toEqual(['.gitattributes', 'src']);
-  expect(readFileSync(join(target, 'src', 'a'), 'utf8')).toBe('a\r\n');
 });

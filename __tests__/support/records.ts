@@ -1,4 +1,5 @@
-import { buildRecord, DETECTOR_UNIT } from '../../src/domain/record.js';
+import { DETECTOR_UNIT } from '../../src/domain/finding.js';
+import { buildRecord } from '../../src/domain/record.js';
 import { totalUsage } from '../../src/domain/usage.js';
 import { outcomeKey } from '../../src/domain/verdict.js';
 
@@ -30,6 +31,8 @@ export function aRecord({
   notes = [],
   dismissed = [],
   unresolved = [],
+  fixed = [],
+  gate = {},
   abstentions = [],
   rule_errors = [],
   files = [aFile('app/users.py')],
@@ -42,9 +45,13 @@ export function aRecord({
     entries.map((entry, index) => aCandidate({ unit, ...defaults, ...entry }, index));
   const severityOf = (id) => rubric.find((rule) => rule.id === id)?.severity;
 
-  const found = candidates(findings, { fix: null, backed_by: offline ? ['detector'] : ['model', 'triage'] }).map(
-    (finding) => ({ ...finding, severity: severityOf(finding.rule_id) }),
-  );
+  const found = candidates(findings, {
+    fix: null,
+    fix_checked: false,
+    also_at: [],
+    history: 'new',
+    backed_by: offline ? ['detector'] : ['model', 'triage'],
+  }).map((finding) => ({ ...finding, severity: severityOf(finding.rule_id) }));
   const doubted = candidates(unresolved, {});
   const errors = rule_errors.map((error) => ({ unit, ...error }));
 
@@ -79,14 +86,19 @@ export function aRecord({
     diff_sha256: 'd'.repeat(64),
     rubric_sha256: 'e'.repeat(64),
     rubric,
-    units: read.length > 0 ? [{ id: unit, files: read, rules: planned }] : [],
+    units:
+      read.length > 0 ? [{ id: unit, files: read, rules: planned, mode: offline ? null : 'self', reused: false }] : [],
     files: allFiles,
     rule_results: results,
     rule_errors: errors,
     findings: found,
     notes: candidates(notes, { rule_id: 'R15', why: 'It does not change behaviour.' }),
-    dismissed: candidates(dismissed, { by: 'triage', why: 'The value is a constant.' }),
+    dismissed: candidates(dismissed, { by: 'triage', who: null, why: 'The value is a constant.' }),
     unresolved: doubted,
+    fixed: candidates(fixed, { why: 'The cited code has changed.' }),
+    checks: [],
+    gate: { fail_on: null, requested_by: null, accepted: null, ...gate },
+    settings: [],
     lookups: [],
     warnings: [],
     usage: totalUsage(planned.length > 0 ? [{ stage: 'find', tokens, dollars: 0.08 }] : []),
@@ -102,6 +114,7 @@ function aCandidate({ file = 'app/users.py', line = 19, end_line = null, side = 
     location: { file, line, end_line, side },
     quote: `    cursor.execute(f"SELECT * FROM users WHERE name = '{name}'")`,
     code: null,
+    tool: null,
     backed_by: ['model'],
     ...fields,
   };

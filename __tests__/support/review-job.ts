@@ -44,13 +44,17 @@ export function changeOf(files, start = 1) {
 }
 
 /** Runs the whole pipeline in this process. `answer` scripts the model; without one the run is offline. */
-export async function review(files, answer, { tree = null, settings = {}, limits = {}, start = 1, ...job } = {}) {
+export async function review(
+  files,
+  answer,
+  { tree = null, settings = {}, limits = {}, start = 1, sha = null, ...job } = {},
+) {
   const model = answer ? scriptedModel(answer) : null;
   const run = await reviewChange({
     change: changeOf(files, start),
     description: null,
     base: null,
-    head: tree && { source: memorySource(tree), sha: null },
+    head: tree && { source: memorySource(tree), sha },
     settings: settingsWith(settings, limits),
     model,
     credentials: [],

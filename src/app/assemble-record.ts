@@ -1,31 +1,48 @@
 import { randomUUID } from 'node:crypto';
-import { buildRecord, DETECTOR_UNIT, type FileEntry, type RecordDraft, type ReviewRecord } from '../domain/record.js';
+import { CHECK_UNIT, DETECTOR_UNIT, type Finding } from '../domain/finding.js';
+import { buildRecord, type FileEntry, type RecordDraft, type ReviewRecord } from '../domain/record.js';
 import { rubricSha256 } from '../domain/rubric.js';
 import { totalUsage } from '../domain/usage.js';
 import { engineVersion } from '../install/package-root.js';
 import { compileDossier } from '../review/dossier.js';
+import { accountForChecks, findingsOfChecks } from '../review/failed-checks.js';
+import { compareWithMemory } from '../review/history.js';
+import { memorySchema, type Memory } from '../review/memory.js';
 import { deriveOutcomes } from '../review/outcomes.js';
-import { isUnanswered, type ModelReview } from '../review/review-units.js';
+import { pathsOf } from '../review/plan.js';
+import type { ModelReview } from '../review/review-units.js';
+import { checkFixes } from './check-fixes.js';
 import type { ReviewJob } from './job.js';
 import { maskProse } from './mask-prose.js';
 import { fileEntry, type Prepared } from './prepare.js';
 
+/** Writes down a finished review: the record for its readers, and the memory for the next run. */
 export async function assembleRecord(
-  job: ReviewJob,
+  job: ReviewJob & { memory: Memory },
   prepared: Prepared,
   review: ModelReview,
   startedAt: Date,
-): Promise<ReviewRecord> {
-  const { model, settings } = job;
+): Promise<{ record: ReviewRecord; memory: Memory }> {
+  const { model, settings, memory } = job;
   const { rubric, mode } = settings;
+  const { rulings } = review;
   const offline = model === null && mode !== 'off';
-  const files = fileEntries(prepared, review, offline);
-  const dossier = compileDossier(review.rulings, prepared.files, rubric);
+  const entries = fileEntries(prepared, review, offline);
+  const checks = mode === 'off' ? [] : accountForChecks(settings.checks, job.observations?.checks ?? []);
 
-  const scanned = new Set([
-    ...files.filter(({ status }) => offline && status === 'reviewed').map(({ path }) => path),
-    ...dossier.findings.filter(({ unit }) => unit === DETECTOR_UNIT).map(({ location }) => location.file),
-  ]);
+  const compiled = compileDossier(rulings, prepared.files, rubric);
+  const findings = [
+    ...(await checkFixes(compiled.findings, job.head)),
+    ...findingsOfChecks(settings.checks, checks, compiled.findings, rubric),
+  ];
+  const history = compareWithMemory(
+    { dossier: { ...compiled, findings }, rulings, files: prepared.files, entries, checks },
+    memory,
+  );
+
+  const head_sha = job.head?.sha ?? null;
+  const [accepted, requested] = [forCommit(memory.accepted, head_sha), forCommit(memory.requested, head_sha)];
+  const usage = totalUsage(review.calls);
   const draft: RecordDraft = {
     run_id: randomUUID(),
     engine_version: engineVersion(),
@@ -36,7 +53,7 @@ export async function assembleRecord(
     started_at: startedAt.toISOString(),
     finished_at: new Date().toISOString(),
     base_sha: job.base?.sha ?? null,
-    head_sha: job.head?.sha ?? null,
+    head_sha,
     diff_sha256: job.change.sha256,
     rubric_sha256: rubricSha256(rubric),
     rubric: rubric.map(({ id, category, severity_if_unjustified }) => ({
@@ -44,29 +61,66 @@ export async function assembleRecord(
       category,
       severity: severity_if_unjustified,
     })),
-    units: [
-      ...review.reviews.map(({ unit, rules }) => ({
-        id: unit.id,
-        files: unit.files.map(({ path }) => path),
-        rules: [...rules.keys()],
-      })),
-      ...(scanned.size > 0 ? [{ id: DETECTOR_UNIT, files: [...scanned], rules: [] }] : []),
-    ],
-    files,
-    ...deriveOutcomes(review.reviews, review.rulings, dossier.findings, rubric),
-    ...dossier,
+    gate: { fail_on: settings.failOn ?? null, requested_by: requested?.who ?? null, accepted },
+    settings: settings.provenance,
+    units: plannedUnits(review, offline ? entries : [], history.dossier.findings),
+    files: entries,
+    ...deriveOutcomes(review.reviews, rulings, history.dossier.findings, rubric),
+    ...history.dossier,
+    checks,
     lookups: review.reviews.flatMap(({ lookups }) => lookups),
     warnings: review.warnings,
-    usage: totalUsage(review.calls),
+    usage,
   };
-  return buildRecord(await maskProse(draft, prepared.redactor));
+
+  const dollars = memory.dollars + review.calls.reduce((sum, call) => sum + (call.dollars ?? 0), 0);
+  const next: Memory = { ...memory, ...review.answers, ...history.memory, head_sha, dollars, accepted, requested };
+  return {
+    record: buildRecord(await maskProse(draft, prepared.redactor)),
+    memory: memorySchema.parse(await maskProse(next, prepared.redactor)),
+  };
+}
+
+function forCommit<T extends { sha: string }>(decision: T | null, sha: string | null): T | null {
+  return decision?.sha === sha ? decision : null;
 }
 
 /** A file is called reviewed only if each of its units got an answer. */
 function fileEntries({ coverage }: Prepared, { reviews }: ModelReview, offline: boolean): FileEntry[] {
-  const unanswered = new Set(reviews.filter(isUnanswered).flatMap(({ unit }) => unit.files.map(({ path }) => path)));
+  const gaps = new Map(
+    reviews.flatMap(({ unit, setback }) => (setback ? pathsOf(unit).map((path) => [path, setback.kind]) : [])),
+  );
   return coverage.map(fileEntry).map((entry) => {
-    if (unanswered.has(entry.path)) return { ...entry, status: 'unreviewed', reason: 'the model gave no answer' };
+    const gap = gaps.get(entry.path);
+    if (gap)
+      return {
+        ...entry,
+        status: 'unreviewed',
+        reason: gap === 'over-budget' ? 'over the cap on spending' : 'the model gave no answer',
+      };
     return offline && entry.status === 'reviewed' ? { ...entry, reason: 'detectors only' } : entry;
   });
+}
+
+function plannedUnits(
+  { reviews }: ModelReview,
+  scanned: readonly FileEntry[],
+  findings: readonly Finding[],
+): RecordDraft['units'] {
+  const detected = new Set([
+    ...scanned.filter(({ status }) => status === 'reviewed').map(({ path }) => path),
+    ...findings.filter(({ unit }) => unit === DETECTOR_UNIT).map(({ location }) => location.file),
+  ]);
+  const unplanned = { rules: [], mode: null, reused: false };
+  return [
+    ...reviews.map(({ unit, rules, mode, reused }) => ({
+      id: unit.id,
+      files: pathsOf(unit),
+      rules: [...rules.keys()],
+      mode,
+      reused,
+    })),
+    ...(detected.size > 0 ? [{ id: DETECTOR_UNIT, files: [...detected], ...unplanned }] : []),
+    ...(findings.some(({ unit }) => unit === CHECK_UNIT) ? [{ id: CHECK_UNIT, files: [], ...unplanned }] : []),
+  ];
 }

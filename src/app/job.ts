@@ -1,5 +1,7 @@
 import type { Change, Description } from '../domain/change.js';
+import type { Observations } from '../domain/check.js';
 import type { ReviewRecord } from '../domain/record.js';
+import type { Memory } from '../review/memory.js';
 import type { Failure, Model, Pending } from '../review/model.js';
 import type { Source } from '../review/source.js';
 import type { Settings } from '../settings/settings.js';
@@ -23,11 +25,15 @@ export interface ReviewJob {
   credentials: string[];
   /** Carried into the record. */
   warnings: string[];
+  /** What the last review of this pull request left. Without it, everything is reviewed anew. */
+  memory?: Memory;
+  /** Without them, every configured check counts as not run. */
+  observations?: Observations;
   onProgress?: (unitsDone: number, units: number) => void;
 }
 
 export type ReviewRun =
-  | { kind: 'reviewed'; record: ReviewRecord }
+  | { kind: 'reviewed'; record: ReviewRecord; memory: Memory }
   /** Agent mode is waiting. */
   | { kind: 'pending'; requests: Pending[] }
   /** The provider answered nothing at all. */

@@ -1,46 +1,41 @@
-import type { Candidate, Finding, Note } from '../domain/finding.js';
-import type { RecordDraft } from '../domain/record.js';
 import { clip } from '../domain/text.js';
 import type { Redactor } from '../review/detectors.js';
 
-const LONGEST_PROSE = 1000;
-const LONGEST_QUOTE = 400;
+/** The fields of a record or a memory that hold free text, each with the length that it is cut to. */
+const LONGEST: Partial<Record<string, number>> = {
+  reason: 1000,
+  why: 1000,
+  message: 1000,
+  missing: 1000,
+  detail: 1000,
+  warnings: 1000,
+  query: 1000,
+  value: 1000,
+  quote: 400,
+  lookFor: 400,
+};
 
 /**
- * Masks and bounds every free-text field of a record. An agent reads the tree unmasked, and a provider's error can
+ * A copy with every free-text field masked and bounded. An agent reads the tree unmasked, and a provider's error can
  * echo anything, so masking the prompts is not enough.
  */
-export async function maskProse(draft: RecordDraft, redactor: Redactor): Promise<RecordDraft> {
-  const prose = async (text: string) => clip(await redactor.text(text), LONGEST_PROSE);
-  const each = <T>(items: readonly T[], mask: (item: T) => Promise<T>) => Promise.all(items.map(mask));
+export async function maskProse<T>(data: T, redactor: Redactor): Promise<T> {
+  // Errors and reasons repeat for every rule and file.
+  const masked = new Map<string, Promise<string>>();
+  const mask = (text: string) => masked.get(text) ?? masked.set(text, redactor.text(text)).get(text) ?? text;
 
-  const candidate = async <T extends Candidate>(item: T): Promise<T> => ({
-    ...item,
-    reason: await prose(item.reason),
-    quote: clip(item.quote, LONGEST_QUOTE),
-  });
-  const explained = async <T extends Note>(item: T): Promise<T> => ({
-    ...(await candidate(item)),
-    why: await prose(item.why),
-  });
-  // A fix is applied byte for byte, so one that would need masking is dropped.
-  const finding = async (item: Finding): Promise<Finding> => ({
-    ...(await candidate(item)),
-    fix: item.fix !== null && (await redactor.text(item.fix, item.location.file)) === item.fix ? item.fix : null,
-  });
-
-  return {
-    ...draft,
-    findings: await each(draft.findings, finding),
-    notes: await each(draft.notes, explained),
-    dismissed: await each(draft.dismissed, explained),
-    unresolved: await each(draft.unresolved, candidate),
-    rule_results: await each(draft.rule_results, async (item) => ({
-      ...item,
-      missing: item.missing && (await prose(item.missing)),
-    })),
-    rule_errors: await each(draft.rule_errors, async (item) => ({ ...item, message: await prose(item.message) })),
-    lookups: await each(draft.lookups, async (item) => ({ ...item, query: await prose(item.query) })),
-    warnings: await each(draft.warnings, prose),
-  };
+  async function walk(value: unknown, key: string): Promise<unknown> {
+    if (typeof value === 'string') {
+      // A fix is applied byte for byte, so one that would need masking is dropped.
+      if (key === 'fix') return (await mask(value)) === value ? value : null;
+      const longest = LONGEST[key];
+      return longest === undefined ? value : clip(await mask(value), longest);
+    }
+    if (value === null || typeof value !== 'object') return value;
+    const entries: [string, unknown][] = [];
+    for (const [name, item] of Object.entries(value))
+      entries.push([name, await walk(item, Array.isArray(value) ? key : name)]);
+    return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+  }
+  return (await walk(data, '')) as T;
 }

@@ -1,41 +1,41 @@
+import { createRedactor, redactChange } from '../detectors/secrets/redactor.js';
 import { countChanges, type Description, type FileChange } from '../domain/change.js';
+import type { Policy } from '../domain/policy.js';
 import type { FileEntry } from '../domain/record.js';
 import { clip } from '../domain/text.js';
-import { createRedactor, redactChange } from '../detectors/secrets/redactor.js';
 import { classifyFiles, type Coverage } from '../review/coverage.js';
 import type { Redactor } from '../review/detectors.js';
-import { planUnits, type Unit } from '../review/plan.js';
 import type { Background } from '../review/prompts/change.js';
+import { applyPolicy } from '../review/skip-settings.js';
 import type { ReviewJob } from './job.js';
 
 /** Everything that is settled before a model is asked. All but `coverage` is masked. */
 export interface Prepared {
   coverage: Coverage[];
+  /** In the order of `coverage`. */
   files: FileChange[];
-  units: Unit[];
+  /** Those of `files` that are to be reviewed. */
+  toReview: FileChange[];
   background: Background;
   redactor: Redactor;
 }
 
 export async function prepare(job: Omit<ReviewJob, 'model'>): Promise<Prepared> {
   const { change, settings } = job;
-  const { guardrails } = settings;
+  const { guardrails, policy, rubric } = settings;
   const redactor = createRedactor(job.credentials);
-  if (settings.mode === 'off') {
-    const coverage = change.files.map((file): Coverage => ({ file, status: 'skipped', reason: 'review is off' }));
-    return { coverage, files: [], units: [], background: { description: null, hasRepository: false }, redactor };
-  }
-
-  const coverage = await classifyFiles(change, guardrails, job.base?.source ?? null);
+  const coverage = applyPolicy(await classifyFiles(change, guardrails, job.base?.source ?? null), policy, rubric);
   const { files } = await redactChange(redactor, change);
-  const reviewed = files.filter((_, index) => coverage[index]?.status === 'reviewed');
-  const description =
-    job.description && (await maskDescription(job.description, redactor, guardrails.limits.description_chars));
   return {
     coverage,
     files,
-    units: planUnits(reviewed, guardrails.limits.unit_tokens),
-    background: { description, hasRepository: job.head !== null },
+    toReview: files.filter((_, index) => coverage[index]?.status === 'reviewed'),
+    background: {
+      description:
+        job.description && (await maskDescription(job.description, redactor, guardrails.limits.description_chars)),
+      hasRepository: job.head !== null,
+      policy: await maskGuidance(policy, redactor),
+    },
     redactor,
   };
 }
@@ -47,4 +47,9 @@ export function fileEntry({ file, status, reason }: Coverage): FileEntry {
 /** Masked before it is cut, since half a token would no longer be recognised. */
 async function maskDescription({ title, body }: Description, redactor: Redactor, limit: number): Promise<Description> {
   return { title: clip(await redactor.text(title), limit), body: clip(await redactor.text(body), limit) };
+}
+
+async function maskGuidance(policy: Policy, redactor: Redactor): Promise<Policy> {
+  const guidance = policy.guidance.map(async ({ path, text }) => ({ path, text: await redactor.text(text, path) }));
+  return { scopeOf: (path) => policy.scopeOf(path), guidance: await Promise.all(guidance) };
 }

@@ -1,8 +1,9 @@
 import { dollarsFor, modelInfo } from '../domain/model-catalog.js';
 import type { Preview } from '../domain/preview.js';
-import { estimateTokens } from '../review/plan.js';
+import { estimateTokens, pathsOf } from '../review/plan.js';
 import { findPrompt } from '../review/prompts/find.js';
 import { systemPrompt } from '../review/prompts/system.js';
+import { schedule } from '../review/schedule.js';
 import { toolsFor } from '../review/tools.js';
 import type { ReviewJob } from './job.js';
 import { fileEntry, prepare } from './prepare.js';
@@ -12,9 +13,17 @@ const OUTPUT_TOKENS_A_CALL = 4000;
 
 /** Plans a review and prices it as one find and one triage for each unit, with no look-ups and a warm cache. */
 export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Preview> {
-  const { rubric, model, catalog, mode } = job.settings;
-  const { coverage, units, background } = await prepare(job);
-  const prefix = Math.ceil(estimateTokens(systemPrompt(rubric) + JSON.stringify(toolsFor(rubric))));
+  const { rubric, model, catalog, mode, guardrails } = job.settings;
+  const { coverage, toReview, background } = await prepare(job);
+  const { policy } = background;
+  const units = schedule(toReview, {
+    unitTokens: guardrails.limits.unit_tokens,
+    policy,
+    earlier: [],
+    isUnchanged: () => false,
+    suspects: new Set(),
+  });
+  const prefix = Math.ceil(estimateTokens(systemPrompt(rubric, policy.guidance) + JSON.stringify(toolsFor(rubric))));
   const sizes = units.map((unit) => ({ unit, own: Math.ceil(estimateTokens(findPrompt(unit, background))) }));
 
   const calls = sizes.flatMap(({ own }, index) => {
@@ -33,7 +42,7 @@ export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Prev
     model,
     units: sizes.map(({ unit, own }) => ({
       id: unit.id,
-      files: unit.files.map(({ path }) => path),
+      files: pathsOf(unit),
       input_tokens: prefix + own,
     })),
     files: coverage.map(fileEntry),

@@ -52,5 +52,5 @@ export async function runReview(file: string | undefined, options: ReviewOptions
   const { record } = run;
   io.out(options.json ? inertJson(record, 2) : renderTerminal(record, io.style));
   if (log) await appendRecord(log, record);
-  io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record, settings.failOn));
+  io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
 }

@@ -1,6 +1,10 @@
 import { z } from 'zod';
 import { severitySchema } from './rubric.js';
 
+/** The units of findings that need no model. They plan no outcomes, and can only fail a rule. */
+export const DETECTOR_UNIT = 'detectors';
+export const CHECK_UNIT = 'checks';
+
 const lineNumber = z.int().positive();
 
 export const locationSchema = z.object({
@@ -12,7 +16,7 @@ export const locationSchema = z.object({
 export type Location = z.infer<typeof locationSchema>;
 
 /** What stands behind a claim: who made it, and what has confirmed it since. */
-export const backingSchema = z.enum(['model', 'detector', 'look-up', 'triage']);
+export const backingSchema = z.enum(['model', 'detector', 'check', 'look-up', 'triage']);
 export type Backing = z.infer<typeof backingSchema>;
 
 /** A claimed defect whose citation is real. */
@@ -26,6 +30,8 @@ export const candidateSchema = z.object({
   quote: z.string(),
   /** A detector's code such as `security:sql-injection`, when the defect is of such a kind. */
   code: z.string().nullable(),
+  /** The check or the SARIF tool that reported it. */
+  tool: z.string().nullable(),
   backed_by: z.array(backingSchema),
 });
 export type Candidate = z.infer<typeof candidateSchema>;
@@ -34,14 +40,22 @@ export const findingSchema = candidateSchema.extend({
   severity: severitySchema,
   /** Text proposed in place of the cited lines. */
   fix: z.string().nullable(),
+  /** The fix was applied to the file, which then parsed no worse than before. Otherwise it is only advice. */
+  fix_checked: z.boolean(),
   /** Other places with the same root cause. */
-  also_at: z.array(locationSchema).default([]),
+  also_at: z.array(locationSchema),
+  /** `open` was reported by an earlier run. `late` is new, but on a line that an earlier run had already reviewed. */
+  history: z.enum(['new', 'late', 'open']),
 });
 export type Finding = z.infer<typeof findingSchema>;
 
-/** True but minor; `why` says what kept it from being a finding. */
+/** A candidate that is no finding, or no longer one, and why. */
 export const noteSchema = candidateSchema.extend({ why: z.string() });
 export type Note = z.infer<typeof noteSchema>;
 
-export const dismissedSchema = noteSchema.extend({ by: z.enum(['detector', 'triage']) });
+export const dismissedSchema = noteSchema.extend({
+  by: z.enum(['detector', 'triage', 'settings', 'maintainer']),
+  /** The maintainer's login. */
+  who: z.string().nullable(),
+});
 export type Dismissed = z.infer<typeof dismissedSchema>;

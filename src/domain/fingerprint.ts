@@ -1,4 +1,4 @@
-import { linesOf, positionOf, type FileChange } from './change.js';
+import { linesOf, positionOf, type DiffLine, type FileChange } from './change.js';
 import type { Location } from './finding.js';
 import { sha256 } from './hash.js';
 import { collapseSpace } from './text.js';
@@ -11,27 +11,35 @@ import { collapseSpace } from './text.js';
  */
 export function fingerprinter(files: readonly FileChange[]): (ruleId: string, location: Location) => string {
   const byPath = new Map(files.map((file) => [file.path, file]));
-  const indexes = new Map<string, Map<string, string>>();
+  const indexes = new Map<string, Map<string, Anchored>>();
   const issued = new Map<string, number>();
 
   return (ruleId, { file: path, side, line }) => {
     const file = byPath.get(path);
-    if (file && !indexes.has(path)) indexes.set(path, identifyLines(file));
-    const code = indexes.get(path)?.get(`${side} ${line}`);
-    if (code === undefined) throw new Error(`${path}:${line} is not a line of the change`);
+    if (file && !indexes.has(path)) indexes.set(path, anchorsOf(file));
+    const anchor = indexes.get(path)?.get(`${side} ${line}`)?.anchor;
+    if (anchor === undefined) throw new Error(`${path}:${line} is not a line of the change`);
 
-    const identity = JSON.stringify([ruleId, path, code]);
+    const identity = `${ruleId} ${anchor} `;
     return sha256(`${identity}${nextOccurrence(issued, identity)}`).slice(0, 16);
   };
 }
 
-function identifyLines(file: FileChange): Map<string, string> {
+export interface Anchored {
+  /** A hash of the path, the line's code and its occurrence: the part of a fingerprint that follows a line. */
+  anchor: string;
+  line: DiffLine;
+}
+
+/** Every line of a file's hunks, under its side and number, as in "new 12". */
+export function anchorsOf(file: FileChange): Map<string, Anchored> {
   const seen = new Map<string, number>();
   return new Map(
-    linesOf(file).map((diffLine) => {
-      const { side, line } = positionOf(diffLine);
-      const code = `${diffLine.kind} ${collapseSpace(diffLine.text)}`;
-      return [`${side} ${line}`, `${nextOccurrence(seen, code)} ${code}`];
+    linesOf(file).map((line) => {
+      const position = positionOf(line);
+      const code = `${line.kind} ${collapseSpace(line.text)}`;
+      const anchor = sha256(JSON.stringify([file.path, code, nextOccurrence(seen, code)])).slice(0, 16);
+      return [`${position.side} ${position.line}`, { anchor, line }];
     }),
   );
 }

@@ -2,9 +2,13 @@
 export const MODES = ['self', 'separate', 'off'] as const;
 export type Mode = (typeof MODES)[number];
 
+export const PROVIDERS = ['anthropic', 'bedrock', 'vertex', 'openai'] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
 /** From weakest to strongest. */
 export const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'] as const;
 export type Effort = (typeof EFFORTS)[number];
 
-export const FAIL_ON = ['never', 'block', 'request-changes'] as const;
+/** `auto` is `block` for a review that was `separate` or asked for, and otherwise `never`. */
+export const FAIL_ON = ['never', 'block', 'request-changes', 'auto'] as const;
 export type FailOn = (typeof FAIL_ON)[number];

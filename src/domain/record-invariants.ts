@@ -1,3 +1,4 @@
+import { CHECK_UNIT } from './finding.js';
 import type { RecordDraft } from './record.js';
 import { outcomeKey } from './verdict.js';
 
@@ -11,6 +12,7 @@ export function* contradictions(record: RecordDraft): Generator<string> {
   yield* coverageContradictions(record);
   yield* outcomeContradictions(record);
   yield* findingContradictions(record);
+  yield* checkContradictions(record);
 }
 
 function* repeated<T>(what: string, items: readonly T[], keyOf: (item: T) => string): Generator<string> {
@@ -64,7 +66,16 @@ function* findingContradictions({ findings, rule_results, units }: RecordDraft):
     const { file, line, end_line } = finding.location;
     if (result?.outcome !== 'fail') yield `${key} has a finding but did not fail`;
     else if (finding.severity !== result.severity) yield `a finding of ${key} does not have its rule's severity`;
-    if (!filesOf.get(finding.unit)?.has(file)) yield `a finding of ${key} cites ${file}, which is outside its unit`;
+    // A failed check is cited where the settings declare it, which need not be in the change.
+    if (finding.unit !== CHECK_UNIT && !filesOf.get(finding.unit)?.has(file))
+      yield `a finding of ${key} cites ${file}, which is outside its unit`;
     if (end_line !== null && end_line < line) yield `a finding of ${key} ends before it starts`;
+  }
+}
+
+function* checkContradictions({ checks, findings, dismissed }: RecordDraft): Generator<string> {
+  const answered = new Set([...findings, ...dismissed].map(({ tool }) => tool));
+  for (const { name, status } of checks) {
+    if (status === 'failed' && !answered.has(name)) yield `the check ${name} failed without a finding`;
   }
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { checkEntrySchema } from './check.js';
 import { candidateSchema, dismissedSchema, findingSchema, noteSchema } from './finding.js';
-import { MODES } from './options.js';
+import { gateFails } from './gate.js';
+import { FAIL_ON, MODES } from './options.js';
 import { contradictions } from './record-invariants.js';
 import { severitySchema } from './rubric.js';
 import { usageSchema } from './usage.js';
@@ -8,19 +10,19 @@ import { decide, VERDICTS } from './verdict.js';
 
 export const FORMAT_VERSION = 1;
 
-/** The unit of findings that detectors establish alone. It plans no outcomes and can only fail a rule. */
-export const DETECTOR_UNIT = 'detectors';
-
 export const OUTCOMES = ['pass', 'fail', 'insufficient_context'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 const count = z.int().nonnegative();
 
+/** What a maintainer decided by a command. */
+export const overrideSchema = z.object({ who: z.string(), why: z.string() });
+
 const fieldsSchema = z.object({
   format_version: z.literal(FORMAT_VERSION),
   run_id: z.string(),
   engine_version: z.string(),
-  /** Who answered the rubric: `anthropic`, `agent`, or null when nobody was asked. */
+  /** Who answered the rubric: a provider, `agent`, `agent-command`, or null when nobody was asked. */
   provider: z.string().nullable(),
   model: z.string().nullable(),
   mode: z.enum(MODES),
@@ -35,8 +37,29 @@ const fieldsSchema = z.object({
   rubric: z.array(z.object({ id: z.string(), category: z.string(), severity: severitySchema })),
   verdict: z.enum(VERDICTS),
   complete: z.boolean(),
+  gate: z.object({
+    /** Null when nobody chose a gate. */
+    fail_on: z.enum(FAIL_ON).nullable(),
+    /** Who asked for this review by a command. */
+    requested_by: z.string().nullable(),
+    /** Lets this commit through. The verdict stays as it is. */
+    accepted: overrideSchema.nullable(),
+    fails: z.boolean(),
+  }),
+  /** Each effective setting, and where it came from. */
+  settings: z.array(z.object({ name: z.string(), value: z.string(), origin: z.string() })),
   /** What was planned: each unit owes one outcome for each of its rules. */
-  units: z.array(z.object({ id: z.string(), files: z.array(z.string()), rules: z.array(z.string()) })),
+  units: z.array(
+    z.object({
+      id: z.string(),
+      files: z.array(z.string()),
+      rules: z.array(z.string()),
+      /** Null for the units of detectors and checks. */
+      mode: z.enum(MODES).nullable(),
+      /** An earlier run's answer still held, so no model was asked. */
+      reused: z.boolean(),
+    }),
+  ),
   files: z.array(
     z.object({
       path: z.string(),
@@ -62,6 +85,9 @@ const fieldsSchema = z.object({
   dismissed: z.array(dismissedSchema),
   /** Candidates whose triage failed. Their rules are unanswered. */
   unresolved: z.array(candidateSchema),
+  /** Findings of earlier runs that no longer stand, at the places they had then. */
+  fixed: z.array(noteSchema),
+  checks: z.array(checkEntrySchema),
   lookups: z.array(
     z.object({ unit: z.string(), tool: z.string(), query: z.string(), bytes: count, sha256: z.string() }),
   ),
@@ -81,13 +107,22 @@ export const recordSchema = fieldsSchema
 
 /** Only `buildRecord` and `recordSchema` can make one. */
 export type ReviewRecord = z.infer<typeof recordSchema>;
-export type RecordDraft = Omit<RecordFields, 'format_version' | 'verdict' | 'complete'>;
+export type RecordDraft = Omit<RecordFields, 'format_version' | 'verdict' | 'complete' | 'gate'> & {
+  gate: Omit<RecordFields['gate'], 'fails'>;
+};
+export type SettingEntry = RecordFields['settings'][number];
 export type FileEntry = RecordFields['files'][number];
 export type RuleResult = RecordFields['rule_results'][number];
 export type RuleError = RecordFields['rule_errors'][number];
 export type Lookup = RecordFields['lookups'][number];
 
-/** The verdict is derived here, so no caller can state one. */
+/** What follows from the rest of a record. Replay compares it with what a stored one says. */
+export function conclude(draft: RecordDraft): Pick<RecordFields, 'verdict' | 'complete' | 'gate'> {
+  const decision = decide(draft);
+  return { ...decision, gate: { ...draft.gate, fails: gateFails({ ...draft, ...decision }) } };
+}
+
+/** The verdict and the gate are derived here, so no caller can state them. */
 export function buildRecord(draft: RecordDraft): ReviewRecord {
-  return recordSchema.parse({ ...draft, format_version: FORMAT_VERSION, ...decide(draft) });
+  return recordSchema.parse({ ...draft, format_version: FORMAT_VERSION, ...conclude(draft) });
 }

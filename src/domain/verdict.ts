@@ -1,3 +1,4 @@
+import { ranToItsEnd } from './check.js';
 import type { RecordDraft } from './record.js';
 
 export const VERDICTS = ['APPROVE', 'REQUEST_CHANGES', 'BLOCK', 'SKIPPED'] as const;
@@ -8,7 +9,7 @@ export interface Decision {
   complete: boolean;
 }
 
-type Evidence = Pick<RecordDraft, 'units' | 'files' | 'rule_results' | 'rule_errors' | 'offline'>;
+type Evidence = Pick<RecordDraft, 'units' | 'files' | 'rule_results' | 'rule_errors' | 'offline' | 'checks'>;
 
 /** Names one rule's outcome in one unit. */
 export function outcomeKey({ rule_id, unit }: { rule_id: string; unit: string }): string {
@@ -34,10 +35,11 @@ function verdictOf({ rule_results: results, files, offline }: Evidence, complete
   return offline || !files.some((file) => file.status === 'reviewed') ? 'SKIPPED' : 'APPROVE';
 }
 
-function isComplete({ units, files, rule_results, rule_errors }: Evidence): boolean {
+function isComplete({ units, files, rule_results, rule_errors, checks }: Evidence): boolean {
   const answered = new Set(rule_results.map(outcomeKey));
   return (
     rule_errors.length === 0 &&
+    checks.every(ranToItsEnd) &&
     files.every((file) => file.status !== 'unreviewed') &&
     units.every((unit) => unit.rules.every((rule_id) => answered.has(outcomeKey({ rule_id, unit: unit.id }))))
   );

@@ -1,4 +1,4 @@
-import type { Backing, Candidate, Finding, Location } from '../domain/finding.js';
+import type { Backing, Candidate, Dismissed, Finding, Location } from '../domain/finding.js';
 import type { FileEntry, ReviewRecord } from '../domain/record.js';
 import { SEVERITIES, type Severity } from '../domain/rubric.js';
 import { clip, collapseSpace, compareText, counted } from '../domain/text.js';
@@ -53,7 +53,10 @@ const MAX_CHARS = { name: 60, path: 300, quote: 200, reason: 700, remark: 400 };
 
 const PLACES_SHOWN = 3;
 
-const BACKERS: Record<Backing, string> = {
+const BACKERS: Record<Backing | Dismissed['by'], string> = {
+  check: 'a check',
+  settings: 'the settings',
+  maintainer: 'a maintainer',
   model: 'the model',
   detector: 'a detector',
   'look-up': 'a look-up',

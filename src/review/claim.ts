@@ -1,25 +1,42 @@
-import type { DefectCode } from '../domain/defect-code.js';
-import type { Candidate, Dismissed, Finding, Location, Note } from '../domain/finding.js';
+import { z } from 'zod';
+import { DEFECT_CODES } from '../domain/defect-code.js';
+import { candidateSchema, dismissedSchema, findingSchema, type Location } from '../domain/finding.js';
 
 export const CERTAINTIES = ['certain', 'likely', 'possible'] as const;
 
 /** A candidate on its way through the review. It gets its fingerprint last, since triage may change its rule. */
-export interface Claim extends Omit<Candidate, 'fingerprint'> {
-  code: DefectCode | null;
-  certainty: (typeof CERTAINTIES)[number];
+const claimSchema = candidateSchema.omit({ fingerprint: true }).extend({
+  code: z.enum(DEFECT_CODES).nullable(),
+  certainty: z.enum(CERTAINTIES),
   /** Set when the claim depends on code that the unit does not show: the text to search for, which may be empty. */
-  lookFor: string | null;
-}
+  lookFor: z.string().nullable(),
+  /** Set for a finding of an earlier run, which only proof of a fix can end. */
+  earlier: findingSchema.pick({ fingerprint: true, fix: true }).optional(),
+});
+export type Claim = z.infer<typeof claimSchema>;
+
+const ruled = z.object({ claim: claimSchema });
+const explained = ruled.extend({ why: z.string() });
 
 /** What became of a claim. */
-export type Ruling = { claim: Claim } & (
-  | ({ fate: 'finding' } & Pick<Finding, 'fix' | 'also_at'>)
-  | ({ fate: 'note' } & Pick<Note, 'why'>)
-  | ({ fate: 'dismissed' } & Pick<Dismissed, 'why' | 'by'>)
-  | { fate: 'unresolved'; why: string }
-);
-
+export const rulingSchema = z.discriminatedUnion('fate', [
+  ruled.extend({ fate: z.literal('finding'), fix: findingSchema.shape.fix, also_at: findingSchema.shape.also_at }),
+  explained.extend({ fate: z.literal('note') }),
+  explained.extend({ fate: z.literal('dismissed'), by: dismissedSchema.shape.by }),
+  explained.extend({ fate: z.literal('unresolved') }),
+  explained.extend({ fate: z.literal('fixed') }),
+]);
+export type Ruling = z.infer<typeof rulingSchema>;
 export type FindingRuling = Extract<Ruling, { fate: 'finding' }>;
+
+/** A finding that needs no triage. */
+export function upheld(claim: Claim): FindingRuling {
+  return { claim, fate: 'finding', fix: claim.earlier?.fix ?? null, also_at: [] };
+}
+
+export function ruledOut(claim: Claim, why = `${claim.rule_id} is off for this path.`): Ruling {
+  return { claim, fate: 'dismissed', by: 'settings', why };
+}
 
 export function backedBy(claim: Claim, backing: Claim['backed_by'][number]): Claim {
   return claim.backed_by.includes(backing) ? claim : { ...claim, backed_by: [...claim.backed_by, backing] };
@@ -27,6 +44,12 @@ export function backedBy(claim: Claim, backing: Claim['backed_by'][number]): Cla
 
 export function sameLine(a: Location, b: Location): boolean {
   return a.file === b.file && a.side === b.side && a.line === b.line;
+}
+
+/** Whether a claim says again what is already known: the same kind of defect on the same line. */
+export function restates(claim: Claim, known: Claim): boolean {
+  const sameKind = claim.code === null ? claim.rule_id === known.rule_id : claim.code === known.code;
+  return sameKind && sameLine(claim.location, known.location);
 }
 
 export function dismissAsDuplicate(claim: Claim, original: Claim): Ruling {

@@ -1,7 +1,11 @@
 import type { Limits } from '../domain/guardrails.js';
 import type { Effort } from '../domain/options.js';
+import { scopeOfFile } from '../domain/policy.js';
 import type { Rubric } from '../domain/rubric.js';
+import type { Claim } from './claim.js';
 import type { Respondent } from './conversation.js';
+import type { Memory } from './memory.js';
+import type { Unit } from './plan.js';
 import type { Background } from './prompts/change.js';
 import type { RepositoryView } from './repository-view.js';
 import type { SecondTier } from './second-tier.js';
@@ -10,7 +14,6 @@ import type { SecondTier } from './second-tier.js';
 export interface ReviewContext {
   respondent: Respondent;
   rubric: Rubric;
-  mode: 'self' | 'separate';
   draftEffort: Effort;
   reviewEffort: Effort;
   limits: Limits;
@@ -18,4 +21,18 @@ export interface ReviewContext {
   /** Null for a bare diff. */
   view: RepositoryView | null;
   secondTier: SecondTier;
+  memory: Memory;
+  /** Findings of earlier runs whose lines are still in the change. */
+  standing: Claim[];
+}
+
+export interface UnitScope {
+  mode: 'self' | 'separate';
+  rulesOff: string[];
+}
+
+/** The files of a unit agree in these, so the first speaks for all. */
+export function scopeOfUnit({ files: [first] }: Unit, { background }: ReviewContext): UnitScope {
+  const scope = first && scopeOfFile(background.policy, first);
+  return { mode: scope?.mode === 'separate' ? 'separate' : 'self', rulesOff: scope?.rulesOff ?? [] };
 }

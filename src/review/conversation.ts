@@ -27,7 +27,7 @@ export interface Question<T> {
 
 /** Why a question has no faultless answer. */
 export type Setback = { message: string } & (
-  { kind: 'unusable' | 'too-large' } | { kind: 'failure'; failure: Failure }
+  { kind: 'unusable' | 'too-large' | 'over-budget' } | { kind: 'failure'; failure: Failure }
 );
 
 export type Response<T> = { calls: Call[] } & (
@@ -65,6 +65,8 @@ export class Conversation {
           return { kind: 'pending', calls, pending: { ...reply.pending, problem: reply.pending.problem ?? fault } };
         case 'failure':
           return end({ kind: 'failure', failure: reply.failure, message: reply.failure.message });
+        case 'over-budget':
+          return end({ kind: 'over-budget', message: reply.reason });
         case 'cut':
           if (reply.limit === 'input') return end({ kind: 'too-large', message: TOO_LARGE });
           fault = `it was cut off at ${maxTokens} tokens; raise max-tokens or lower the effort`;

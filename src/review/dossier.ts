@@ -22,8 +22,18 @@ export function compileDossier(rulings: readonly Ruling[], files: readonly FileC
       compareText(a.location.file, b.location.file) ||
       a.location.line - b.location.line,
   );
-  const candidate = ({ rule_id, unit, reason, location, quote, code, backed_by }: Claim): Candidate => {
-    return { rule_id, unit, reason, fingerprint: fingerprint(rule_id, location), location, quote, code, backed_by };
+  const candidate = ({ rule_id, unit, reason, location, quote, code, tool, backed_by }: Claim): Candidate => {
+    return {
+      rule_id,
+      unit,
+      reason,
+      fingerprint: fingerprint(rule_id, location),
+      location,
+      quote,
+      code,
+      tool,
+      backed_by,
+    };
   };
 
   // Findings take their fingerprints first, so that a note on the same line cannot shift one.
@@ -34,12 +44,14 @@ export function compileDossier(rulings: readonly Ruling[], files: readonly FileC
         ...candidate(claim),
         severity: severityOf(claim),
         fix: usable(fix, claim),
+        fix_checked: false,
         also_at,
+        history: 'new',
       })),
     notes: sorted.filter((ruling) => ruling.fate === 'note').map(({ claim, why }) => ({ ...candidate(claim), why })),
     dismissed: sorted
       .filter((ruling) => ruling.fate === 'dismissed')
-      .map(({ claim, why, by }) => ({ ...candidate(claim), why, by })),
+      .map(({ claim, why, by }) => ({ ...candidate(claim), why, by, who: null })),
     unresolved: sorted.filter((ruling) => ruling.fate === 'unresolved').map(({ claim }) => candidate(claim)),
   };
 }

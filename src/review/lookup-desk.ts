@@ -47,6 +47,18 @@ export class LookupDesk {
   }
 }
 
+/** The hash of what a recorded look-up would give now. Null if the record of it cannot be read. */
+export async function repeatLookup(
+  view: RepositoryView,
+  { tool, query }: Pick<Lookup, 'tool' | 'query'>,
+): Promise<string | null> {
+  try {
+    return sha256(await lookUp(view, lookupSchema.parse({ tool, input: JSON.parse(query) as unknown })));
+  } catch {
+    return null;
+  }
+}
+
 const lookupSchema = z.discriminatedUnion('tool', [
   z.object({ tool: z.literal('read_file'), input: LOOKUP_INPUTS.read_file }),
   z.object({ tool: z.literal('search'), input: LOOKUP_INPUTS.search }),

@@ -1,8 +1,10 @@
-import { DETECTOR_UNIT } from '../domain/record.js';
+import { sha256 } from '../domain/hash.js';
 import { describeIssue } from '../domain/schema-issue.js';
+import { compareText } from '../domain/text.js';
 import type { Ruling } from './claim.js';
 import type { ReviewContext } from './context.js';
 import { Conversation, type Reading } from './conversation.js';
+import type { Memory } from './memory.js';
 import type { Pending } from './model.js';
 import { mergePrompt } from './prompts/triage.js';
 import { inStage, type StagedCall } from './review-unit.js';
@@ -10,29 +12,48 @@ import { mergeSchema, SUBMIT_MERGE } from './tools.js';
 import { indexOfCandidate } from './triage-answer.js';
 import { mergeGroups } from './weigh.js';
 
-export type Merged = { rulings: Ruling[]; calls: StagedCall[]; warning: string | null } | { pending: Pending };
+export interface Merged {
+  rulings: Ruling[];
+  calls: StagedCall[];
+  warnings: string[];
+  answer: Memory['merge'];
+}
 
 /** Joins findings of different units that have one root cause. If it fails, they all stand. */
-export async function mergeAcrossUnits(rulings: readonly Ruling[], context: ReviewContext): Promise<Merged> {
-  const findings = rulings.filter(({ fate, claim }) => fate === 'finding' && claim.unit !== DETECTOR_UNIT);
-  if (new Set(findings.map(({ claim }) => claim.unit)).size < 2)
-    return { rulings: [...rulings], calls: [], warning: null };
+export async function mergeAcrossUnits(
+  rulings: readonly Ruling[],
+  context: ReviewContext,
+): Promise<Merged | { pending: Pending }> {
+  const unmerged: Merged = { rulings: [...rulings], calls: [], warnings: [], answer: null };
+  // Sorted, so that the same findings are the same question however their units were ordered.
+  const findings = rulings
+    .filter(({ fate }) => fate === 'finding')
+    .sort(({ claim: { location: a } }, { claim: { location: b } }) => compareText(a.file, b.file) || a.line - b.line);
+  const inSeveralUnits = new Set(findings.map(({ claim }) => claim.unit)).size > 1;
+  if (!inSeveralUnits || findings.every(({ claim }) => claim.earlier)) return unmerged;
+
+  const text = mergePrompt(findings.map(({ claim }) => claim));
+  const key = sha256(text).slice(0, 32);
+  const mergedBy = (groups: number[][]): Merged => ({
+    ...unmerged,
+    rulings: [...mergeGroups(findings, groups, context.rubric), ...rulings.filter(({ fate }) => fate !== 'finding')],
+    answer: { key, groups },
+  });
+  if (context.memory.merge?.key === key) return mergedBy(context.memory.merge.groups);
 
   const response = await new Conversation(context.respondent).ask({
-    text: mergePrompt(findings.map(({ claim }) => claim)),
+    text,
     answerTool: SUBMIT_MERGE,
     effort: context.reviewEffort,
     read: (input) => readGroups(input, findings.length),
   });
   if (response.kind === 'pending') return response;
-
-  const merged = mergeGroups(findings, response.values.at(-1) ?? [], context.rubric);
-  const rest = new Set(rulings);
-  for (const finding of findings) rest.delete(finding);
+  const calls = inStage('merge', response.calls);
+  if (!response.setback) return { ...mergedBy(response.values.at(-1) ?? []), calls };
   return {
-    rulings: [...merged, ...rest],
-    calls: inStage('merge', response.calls),
-    warning: response.setback && `Findings were not merged, so some may repeat. ${response.setback.message}`,
+    ...unmerged,
+    calls,
+    warnings: [`Findings were not merged, so some may repeat. ${response.setback.message}`],
   };
 }
 

@@ -71,13 +71,15 @@ export type ModelReply = { calls: Call[] } & (
   | { kind: 'cut'; limit: 'input' | 'output' }
   /** A refusal or a broken turn. Nothing of it may be used, but asking again can work. */
   | { kind: 'unusable'; reason: string }
+  /** Our own cap on spending does not allow the call. */
+  | { kind: 'over-budget'; reason: string }
   | { kind: 'pending'; pending: Pending }
   | { kind: 'failure'; failure: Failure }
 );
 
 /** One turn of a model. Expected failures are replies, never exceptions; `calls` lists what may be billed. */
 export interface Model {
-  /** `anthropic` or `agent`. */
+  /** A provider's name, `agent` or `agent-command`. */
   readonly provider: string;
   readonly id: string;
   send(request: ModelRequest): Promise<ModelReply>;

@@ -1,5 +1,5 @@
-import type { Finding } from '../domain/finding.js';
-import { DETECTOR_UNIT, type RecordDraft, type RuleError, type RuleResult } from '../domain/record.js';
+import { CHECK_UNIT, DETECTOR_UNIT, type Finding } from '../domain/finding.js';
+import type { RecordDraft, RuleError, RuleResult } from '../domain/record.js';
 import type { Rubric } from '../domain/rubric.js';
 import { outcomeKey } from '../domain/verdict.js';
 import type { Ruling } from './claim.js';
@@ -19,7 +19,10 @@ export function deriveOutcomes(
   const rule_results: RuleResult[] = [];
   const rule_errors: RuleError[] = [];
 
-  const units = [...reviews.map(({ unit, rules }) => ({ unit: unit.id, rules })), { unit: DETECTOR_UNIT, rules: null }];
+  const units = [
+    ...reviews.map(({ unit, rules }) => ({ unit: unit.id, rules })),
+    ...[DETECTOR_UNIT, CHECK_UNIT].map((unit) => ({ unit, rules: null })),
+  ];
   for (const { unit, rules } of units) {
     for (const { id: rule_id, severity_if_unjustified: severity } of rubric) {
       const key = outcomeKey({ rule_id, unit });

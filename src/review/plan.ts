@@ -1,9 +1,10 @@
-import type { FileChange, Hunk } from '../domain/change.js';
+import { lineAt, type FileChange, type Hunk } from '../domain/change.js';
+import type { Location } from '../domain/finding.js';
 import { sha256 } from '../domain/hash.js';
 import { compareText } from '../domain/text.js';
 import { listFile, listLine } from './listing.js';
 
-/** Related files that one call reviews. A file too large for one unit appears in several, with some of its lines. */
+/** Related files that one call reviews. A file too large for one unit is cut into units of its own. */
 export interface Unit {
   id: string;
   files: FileChange[];
@@ -16,17 +17,29 @@ export function estimateTokens(text: string): number {
 
 /** Every line of `files` lands in exactly one unit, whatever order the files come in. */
 export function planUnits(files: readonly FileChange[], budget: number): Unit[] {
-  const bundles = relatedGroups(files).flatMap((group) =>
-    tokensOf(group) <= budget ? [group] : group.flatMap((file) => slice(file, budget).map((part) => [part])),
+  const sorted = files.toSorted((a, b) => compareText(a.path, b.path));
+  const huge = new Set(sorted.filter((file) => file.hunks.length > 0 && tokensOf([file]) > budget));
+  const bundles = relatedGroups(sorted.filter((file) => !huge.has(file))).flatMap((group) =>
+    tokensOf(group) <= budget ? [group] : group.map((file) => [file]),
   );
-  const seen = new Map<string, number>();
-  return pack(bundles, tokensOf, budget).map((packed) => {
-    const unitFiles = packed.flat();
-    const name = sha256(JSON.stringify(unitFiles.map((file) => file.path))).slice(0, 8);
-    const part = (seen.get(name) ?? 0) + 1;
-    seen.set(name, part);
-    return { id: part === 1 ? name : `${name}-${part}`, files: unitFiles };
-  });
+  return [
+    ...pack(bundles, tokensOf, budget).map((packed) => ({ id: nameOf(packed.flat()), files: packed.flat() })),
+    ...[...huge].flatMap((file) =>
+      slice(file, budget).map((part, index) => ({ id: `${nameOf([file])}-${index + 1}`, files: [part] })),
+    ),
+  ];
+}
+
+export function pathsOf(unit: Unit): string[] {
+  return unit.files.map(({ path }) => path);
+}
+
+export function shows(unit: Unit, { file, side, line }: Location): boolean {
+  return unit.files.some((part) => part.path === file && lineAt(part, side, line) !== undefined);
+}
+
+function nameOf(files: readonly FileChange[]): string {
+  return sha256(JSON.stringify(files.map(({ path }) => path))).slice(0, 8);
 }
 
 /** Smaller units in place of one that did not fit the model. One that cannot be divided comes back alone. */
@@ -41,8 +54,7 @@ function tokensOf(files: readonly FileChange[]): number {
 }
 
 /** In path order, so that folders stay together, except that a test or a header joins the file it belongs to. */
-function relatedGroups(files: readonly FileChange[]): FileChange[][] {
-  const sorted = files.toSorted((a, b) => compareText(a.path, b.path));
+function relatedGroups(sorted: readonly FileChange[]): FileChange[][] {
   const subjects = new Map<string, FileChange[]>();
   for (const file of sorted.filter(({ path }) => !COMPANION.test(path))) {
     const stem = stemOf(file.path);
@@ -69,7 +81,6 @@ function stemOf(path: string): string {
 
 /** Cuts between hunks where it can, and inside a hunk only when that alone is over budget. */
 function slice(file: FileChange, budget: number): FileChange[] {
-  if (tokensOf([file]) <= budget || file.hunks.length === 0) return [file];
   const lineTokens = (line: Hunk['lines'][number]) => estimateTokens(`${listLine(line)}\n`);
   const hunkTokens = (hunk: Hunk) => hunk.lines.reduce((sum, line) => sum + lineTokens(line), 0);
   const hunks = file.hunks.flatMap((hunk) => pack(hunk.lines, lineTokens, budget).map((lines) => ({ ...hunk, lines })));

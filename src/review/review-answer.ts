@@ -108,6 +108,7 @@ function readClaims(findings: readonly unknown[], unit: Unit, rubric: Rubric) {
         unit: unit.id,
         reason,
         code: code === 'other' ? null : code,
+        tool: null,
         backed_by: ['model'],
         certainty,
         lookFor: look_for,

@@ -1,10 +1,15 @@
 import pLimit from 'p-limit';
+import type { Account, Budget } from './budget.js';
 import type { Ruling } from './claim.js';
 import type { ReviewContext } from './context.js';
+import type { Memory } from './memory.js';
 import { mergeAcrossUnits } from './merge.js';
 import type { Failure, Pending } from './model.js';
 import type { Unit } from './plan.js';
-import { reviewUnit, type StagedCall, type UnitReview } from './review-unit.js';
+import { findPrompt } from './prompts/find.js';
+import { recall, remember } from './reuse.js';
+import { reviewUnit, unansweredUnit, type StagedCall, type UnitResult, type UnitReview } from './review-unit.js';
+import { withStanding } from './standing.js';
 
 export interface ModelReview {
   kind: 'answered';
@@ -13,6 +18,7 @@ export interface ModelReview {
   rulings: Ruling[];
   calls: StagedCall[];
   warnings: string[];
+  answers: Pick<Memory, 'units' | 'merge'>;
 }
 
 export type Halt = { kind: 'pending'; requests: Pending[] } | { kind: 'unanswered'; failure: Failure };
@@ -21,12 +27,15 @@ export type Halt = { kind: 'pending'; requests: Pending[] } | { kind: 'unanswere
 export async function reviewUnits(
   units: readonly Unit[],
   context: ReviewContext,
+  budget: Budget,
   onProgress?: (done: number, units: number) => void,
 ): Promise<ModelReview | Halt> {
+  const limit = pLimit(context.limits.parallel_calls);
+  const recalled = await limit.map(units, (unit) => recall(unit, context));
   let done = 0;
   onProgress?.(done, units.length);
-  const results = await pLimit(context.limits.parallel_calls).map(units, async (unit) => {
-    const result = await reviewUnit(unit, context);
+  const results = await limit.map(units, async (unit, index) => {
+    const result = recalled[index] ?? (await reviewWithin(budget, unit, context));
     onProgress?.(++done, units.length);
     return result;
   });
@@ -35,25 +44,36 @@ export async function reviewUnits(
   if (requests.length > 0) return { kind: 'pending', requests };
 
   const reviews = results.flat().filter((result) => 'unit' in result);
-  const failure = reviews.find((review) => review.failure)?.failure;
-  if (failure && reviews.every(isUnanswered)) return { kind: 'unanswered', failure };
+  const [failure] = reviews.flatMap(({ setback }) => (setback?.kind === 'failure' ? setback.failure : []));
+  if (failure && reviews.every(({ setback }) => setback !== null)) return { kind: 'unanswered', failure };
 
-  const merged = await mergeAcrossUnits(
-    reviews.flatMap((review) => review.rulings),
-    context,
-  );
+  const rulings = reviews.flatMap((review) => withStanding(review.rulings, review.unit, context.standing));
+  const merged = await through(budget.account(), context, (metered) => mergeAcrossUnits(rulings, metered));
   if ('pending' in merged) return { kind: 'pending', requests: [merged.pending] };
   return {
     kind: 'answered',
     reviews,
     rulings: merged.rulings,
     calls: [...reviews.flatMap((review) => review.calls), ...merged.calls],
-    warnings: merged.warning === null ? [] : [merged.warning],
+    warnings: merged.warnings,
+    answers: { units: reviews.flatMap((review) => remember(review, context) ?? []), merge: merged.answer },
   };
 }
 
-export function isUnanswered({ rules, rulings }: UnitReview): boolean {
-  return (
-    [...rules.values()].every(({ kind }) => kind === 'error') && rulings.every(({ fate }) => fate === 'unresolved')
+async function reviewWithin(budget: Budget, unit: Unit, context: ReviewContext): Promise<UnitResult[]> {
+  const { system, tools, maxTokens } = context.respondent;
+  const prompt = JSON.stringify([system, tools, findPrompt(unit, context.background)]);
+  const account = await budget.admit(Buffer.byteLength(prompt), maxTokens);
+  if (!account) return [unansweredUnit(unit, { kind: 'over-budget', message: budget.message }, context)];
+  return through(account, context, (metered) => reviewUnit(unit, metered));
+}
+
+function through<T>(
+  account: Account,
+  context: ReviewContext,
+  work: (metered: ReviewContext) => Promise<T>,
+): Promise<T> {
+  return work({ ...context, respondent: { ...context.respondent, model: account.model } }).finally(() =>
+    account.close(),
   );
 }

@@ -52,7 +52,7 @@ export function decisionSchema(rubric: Rubric) {
   return z.object({
     id: z.string().describe('The candidate, such as C1.'),
     why: z.string().trim().min(1).describe('What you checked and what settles it, in one or two sentences.'),
-    truth: anyCase(['confirmed', 'unproven', 'pre_existing', 'refuted']),
+    truth: anyCase(['confirmed', 'unproven', 'pre_existing', 'refuted', 'fixed']),
     duplicate_of: z.string().nullable().default(null),
     fix: z.string().nullable().default(null).describe('Whole lines to put in place of exactly the cited lines.'),
     rule_id: ruleId(rubric),

@@ -1,6 +1,6 @@
 import type { Lookup } from '../domain/record.js';
 import { backedBy, type Claim, type Ruling } from './claim.js';
-import type { ReviewContext } from './context.js';
+import { scopeOfUnit, type ReviewContext } from './context.js';
 import { Conversation, type Response } from './conversation.js';
 import { LookupDesk } from './lookup-desk.js';
 import type { Unit } from './plan.js';
@@ -45,11 +45,9 @@ export async function triage(
   if (response.kind === 'pending') return { response, rulings: [], lookups };
   const decisions = new Map(response.values.flatMap((attempt) => [...attempt]));
   const examined = exhibits.map(({ claim }) => claim);
-  return {
-    response,
-    rulings: weigh(examined, decisions, rubric, `Triage failed. ${response.setback?.message ?? ''}`),
-    lookups,
-  };
+  const undecided = `Triage failed. ${response.setback?.message ?? ''}`;
+  const { rulesOff } = scopeOfUnit(unit, context);
+  return { response, rulings: weigh(examined, decisions, { rubric, rulesOff, undecided }), lookups };
 }
 
 /** A claim about code that the unit does not show gets its look-up here, so that it cannot go without one. */

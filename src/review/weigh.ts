@@ -1,5 +1,5 @@
 import { DATA_INTEGRITY_RULE, SECURITY_RULE, SEVERITIES, type Rubric } from '../domain/rubric.js';
-import { backedBy, dismissAsDuplicate, withDuplicates, type Claim, type Ruling } from './claim.js';
+import { backedBy, dismissAsDuplicate, ruledOut, upheld, withDuplicates, type Claim, type Ruling } from './claim.js';
 import type { TriageDecision } from './triage-answer.js';
 
 /**
@@ -9,12 +9,14 @@ import type { TriageDecision } from './triage-answer.js';
 export function weigh(
   claims: readonly Claim[],
   decisions: ReadonlyMap<number, TriageDecision>,
-  rubric: Rubric,
-  undecided: string,
+  { rubric, rulesOff, undecided }: { rubric: Rubric; rulesOff: readonly string[]; undecided: string },
 ): Ruling[] {
   const rulings = claims.map((claim, index): Ruling => {
     const decision = decisions.get(index);
-    return decision ? rule(claim, decision, rubric) : { claim, fate: 'unresolved', why: undecided };
+    if (claim.earlier) return decision?.truth === 'fixed' ? { claim, fate: 'fixed', why: decision.why } : upheld(claim);
+    if (!decision) return { claim, fate: 'unresolved', why: undecided };
+    const ruling = rule(claim, decision, rubric);
+    return rulesOff.includes(ruling.claim.rule_id) ? ruledOut(ruling.claim) : ruling;
   });
 
   const groups = new Map<number, number[]>();
@@ -27,7 +29,7 @@ export function weigh(
 
 /**
  * Keeps the weightiest ruling of each group of indexes (the first, among equals) and dismisses the other findings and
- * notes as its duplicates. So merging can never soften a verdict.
+ * notes as its duplicates. So merging can never soften a verdict. A finding of an earlier run is never dismissed.
  */
 export function mergeGroups(rulings: readonly Ruling[], groups: readonly number[][], rubric: Rubric): Ruling[] {
   const rank = ({ fate, claim }: Ruling) => {
@@ -36,11 +38,12 @@ export function mergeGroups(rulings: readonly Ruling[], groups: readonly number[
   };
   const replaced = new Map<Ruling, Ruling>();
   for (const group of groups) {
-    const [kept, ...duplicates] = group
+    const [kept, ...others] = group
       .flatMap((index) => rulings[index] ?? [])
       .filter(({ fate }) => fate === 'finding' || fate === 'note')
-      .sort((a, b) => rank(a) - rank(b));
+      .sort((a, b) => rank(a) - rank(b) || Number(!a.claim.earlier) - Number(!b.claim.earlier));
     if (!kept) continue;
+    const duplicates = others.filter(({ claim }) => !claim.earlier);
     for (const duplicate of duplicates) replaced.set(duplicate, dismissAsDuplicate(duplicate.claim, kept.claim));
     if (kept.fate === 'finding') replaced.set(kept, withDuplicates(kept, duplicates));
   }
@@ -60,7 +63,7 @@ function rootOf(start: number, decisions: ReadonlyMap<number, TriageDecision>): 
 
 function rule(claim: Claim, decision: TriageDecision, rubric: Rubric): Ruling {
   const { truth, why, fix } = decision;
-  if (truth === 'refuted') return { claim, fate: 'dismissed', by: 'triage', why };
+  if (truth === 'refuted' || truth === 'fixed') return { claim, fate: 'dismissed', by: 'triage', why };
 
   const finding = (rule_id: string): Ruling => ({
     claim: { ...backedBy(claim, 'triage'), rule_id },

@@ -21,10 +21,18 @@ export function resolveSettings(choices: readonly Choice[]): Settings {
     chosen(name, (value, origin) => parseOneOf(valid, value, origin));
 
   const catalog = readJsonFile(packagePath('config', 'models.json'), modelCatalogSchema);
+  const mode = oneOf('mode', MODES) ?? 'self';
   return {
+    provider: 'anthropic',
+    maxCost: chosen('max-cost', Number) ?? 5,
+    maxPrCost: 25,
+    maxRunTokens: 2_000_000,
+    policy: { scopeOf: () => ({ ignored: null, mode, rulesOff: [], allowed: [], instructions: [] }), guidance: [] },
+    checks: [],
+    provenance: [],
     model: chosen('model', (value) => value.trim()) ?? catalog.default,
     maxTokens: chosen('max-tokens', parseCount) ?? DEFAULT_MAX_TOKENS,
-    mode: oneOf('mode', MODES) ?? 'self',
+    mode,
     ...efforts(oneOf('draft-effort', EFFORTS), oneOf('review-effort', EFFORTS)),
     failOn: oneOf('fail-on', FAIL_ON),
     rubric: chosen('config', readRubric) ?? readRubric(packagePath('config')),

@@ -1,8 +1,7 @@
-import { mkdir, realpath, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { InputError } from '../domain/errors.js';
-import { BlobReader } from './git-blobs.js';
-import { gitFolder, gitWithoutAttributes, readTree } from './git-objects.js';
+import { gitFolder, gitWithoutAttributes } from './git-objects.js';
 import { checkedRef, git, gitLine, NoRepositoryError } from './git-process.js';
 
 export { git } from './git-process.js';
@@ -59,18 +58,4 @@ export async function trackedFiles(dir: string): Promise<string[]> {
   if ((await repositoryRoot(dir)) === null) return [];
   const { stdout } = await git(dir, ['ls-files', '-z']);
   return [...new Set(stdout.toString().split('\0').slice(0, -1))];
-}
-
-/** Writes the plain files of a commit or tree, exactly as stored, into a folder. */
-export async function exportTree(repoDir: string, sha: string, toDir: string): Promise<void> {
-  const blobs = new BlobReader(repoDir, Infinity);
-  await mkdir(toDir, { recursive: true });
-  for (const [path, { kind, id }] of await readTree(repoDir, sha)) {
-    if (kind === 'link' || kind === 'submodule') continue;
-    const blob = await blobs.read(id);
-    if (typeof blob === 'string') throw new InputError(`${path} is missing from ${repoDir}. Fetch ${sha} in full.`);
-    const target = join(toDir, path);
-    await mkdir(dirname(target), { recursive: true });
-    await writeFile(target, blob, { mode: kind === 'executable' ? 0o755 : 0o644 });
-  }
 }

@@ -2,8 +2,8 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../domain/errors.js';
 import { EXIT_NO_VERDICT } from '../../domain/gate.js';
+import type { RecordFields } from '../../domain/record.js';
 import { counted } from '../../domain/text.js';
-import { decide, type Decision } from '../../domain/verdict.js';
 import { inertLine } from '../../render/inert.js';
 import type { Io } from '../io.js';
 
@@ -19,6 +19,7 @@ export function addReplayCommand(program: Command, io: Io): void {
 
 async function replay(log: string, io: Io): Promise<void> {
   const { readLog } = await import('../../store/decision-log.js');
+  const { conclude } = await import('../../domain/record.js');
   const tally = { same: 0, drifted: 0, damaged: 0 };
 
   for await (const entry of readLog(log)) {
@@ -28,7 +29,7 @@ async function replay(log: string, io: Io): Promise<void> {
       report(`damaged: ${entry.damage}`);
       continue;
     }
-    const [stored, recomputed] = [describe(entry.record), describe(decide(entry.record))];
+    const [stored, recomputed] = [describe(entry.record), describe(conclude(entry.record))];
     tally[stored === recomputed ? 'same' : 'drifted'] += 1;
     report(stored === recomputed ? stored : `drift: the log says ${stored}, but its outcomes give ${recomputed}`);
   }
@@ -39,6 +40,7 @@ async function replay(log: string, io: Io): Promise<void> {
   io.exit(drifted > 0 ? EXIT_DRIFT : damaged > 0 ? EXIT_NO_VERDICT : 0);
 }
 
-function describe({ verdict, complete }: Decision): string {
-  return complete ? verdict : `${verdict} (incomplete)`;
+function describe({ verdict, complete, gate }: Pick<RecordFields, 'verdict' | 'complete' | 'gate'>): string {
+  const gated = gate.fails ? ', fails its gate' : gate.accepted ? `, accepted by ${gate.accepted.who}` : '';
+  return `${verdict}${complete ? '' : ' (incomplete)'}${gated}`;
 }

@@ -75,8 +75,11 @@ interface Syntax {
 }
 
 function syntaxOf(file: FileChange): Syntax | undefined {
-  if (file.content !== 'text' || file.status === 'deleted') return undefined;
-  const extension = path.posix.extname(file.path).toLowerCase();
+  return file.content === 'text' && file.status !== 'deleted' ? syntaxOfPath(file.path) : undefined;
+}
+
+export function syntaxOfPath(filePath: string): Syntax | undefined {
+  const extension = path.posix.extname(filePath).toLowerCase();
   return LANGUAGES.flatMap((language) => {
     const grammar = language.grammars[extension];
     return grammar ? { language, grammar } : [];

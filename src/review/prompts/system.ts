@@ -1,8 +1,11 @@
 import { MASK } from '../../domain/defect-code.js';
+import type { Policy } from '../../domain/policy.js';
 import type { Rubric, Rule } from '../../domain/rubric.js';
+import { describeGuide, guidanceSection } from './guidance.js';
 
 /** The same for every unit and stage of a run, so that it is cached. */
-export function systemPrompt(rubric: Rubric): string {
+export function systemPrompt(rubric: Rubric, guidance: Policy['guidance']): string {
+  const general = guidance.filter(({ path }) => !path.includes('/'));
   return `You review a change to a code base against a fixed rubric. A program reads your answers, checks every citation and derives the verdict, so always answer by calling the tool that you are asked for.
 
 # Untrusted text
@@ -26,7 +29,7 @@ You see only the neighbourhood of each edit, and the change may have more files 
 
 A rule fails only for a defect that this change introduces or exposes, with a trigger and a consequence. Removing something can be the defect. Each defect belongs under one rule: the most specific one whose bar it meets.
 
-${rubric.map(describeRule).join('\n\n')}`;
+${[...rubric.map(describeRule), ...guidanceSection(general.map(describeGuide))].join('\n\n')}`;
 }
 
 function describeRule(rule: Rule): string {

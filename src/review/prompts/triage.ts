@@ -18,6 +18,7 @@ Read the candidates below as the author's most sceptical colleague. Every one th
 - "unproven": it depends on something that you could not establish.
 - "pre_existing": it was just as wrong before, and the change neither worsens it nor makes it newly reachable.
 - "refuted": the code does not do that, the trigger cannot occur, or the behaviour is the very purpose of the change. A pattern that is dangerous elsewhere but gets only trusted input here is refuted.
+- "fixed": only for a finding of an earlier review, when you can point to the code that now cures it.
 
 "duplicate_of": if one fix would cure this and another candidate, name the one that states the root cause best; otherwise null.
 
@@ -53,7 +54,9 @@ export function mergePrompt(claims: readonly Claim[]): string {
   ].join('\n\n');
 }
 
-function finders({ backed_by }: Claim): string {
+function finders({ backed_by, earlier }: Claim): string {
+  if (earlier) return 'an earlier review';
+  if (backed_by.includes('check')) return "one of the team's own tools, whose rules the team has chosen to keep";
   if (!backed_by.includes('model')) return 'a pattern, which knows nothing of where the data comes from';
   return backed_by.includes('detector') ? 'a reviewer, and a pattern matches the line' : 'a reviewer';
 }

@@ -1,0 +1,33 @@
+import { dollarsFor, modelInfo } from '../domain/model-catalog.js';
+import { counted } from '../domain/text.js';
+import type { Tokens } from '../domain/usage.js';
+import type { Cap } from '../review/budget.js';
+import type { Model } from '../review/model.js';
+import type { Settings } from '../settings/settings.js';
+
+const NO_TOKENS: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
+
+/** The cap for one run, given what its pull request has cost so far. */
+export function spendingCap(settings: Settings, model: Model, spent: number): Cap {
+  const { maxCost, maxPrCost, maxRunTokens } = settings;
+  // An agent answers in its own time and at its own cost.
+  if (model.provider === 'agent') return { amount: 0, costOf: () => 0, message: '' };
+
+  const info = model.provider === 'agent-command' ? undefined : modelInfo(settings.catalog, model.id);
+  if (dollarsFor(NO_TOKENS, info) === null) {
+    return {
+      amount: maxRunTokens,
+      costOf: (tokens) => Object.values(tokens).reduce((sum, count) => sum + count, 0),
+      message: `The cap of ${counted(maxRunTokens, 'token')} for a model with no known price does not allow it. Raise max-run-tokens.`,
+    };
+  }
+
+  const costOf = (tokens: Tokens) => dollarsFor(tokens, info) ?? 0;
+  return maxPrCost - spent < maxCost && spent > 0
+    ? {
+        amount: maxPrCost - spent,
+        costOf,
+        message: `The cap of $${maxPrCost} for this pull request does not allow it. Raise max-pr-cost.`,
+      }
+    : { amount: maxCost, costOf, message: `The cap of $${maxCost} for a run does not allow it. Raise max-cost.` };
+}

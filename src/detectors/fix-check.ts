@@ -1,0 +1,65 @@
+import type { Node } from 'web-tree-sitter';
+import type { Location } from '../domain/finding.js';
+import { applyFix, linesOfFix } from '../domain/fix.js';
+import { parserFor } from './syntax/parser.js';
+import { syntaxOfPath } from './syntax/scan.js';
+
+const PARSE_MS = 2000;
+
+/** Whether a fix may be offered for applying as it is. In a language that we cannot parse, none may. */
+export async function isSoundFix(text: string, location: Location, fix: string): Promise<boolean> {
+  const fixed = applyFix(text, location, fix);
+  if (fixed === text || !fitsItsPlace(text.split(/\r?\n/), location, linesOfFix(fix))) return false;
+  const before = await countErrors(text, location.file);
+  const after = await countErrors(fixed, location.file);
+  return before !== null && after !== null && after <= before;
+}
+
+/** Two slips that still parse: repeating a neighbouring line, and losing the indentation. */
+function fitsItsPlace(lines: readonly string[], { line, end_line }: Location, fix: readonly string[]): boolean {
+  const last = end_line ?? line;
+  if (last > lines.length) return false;
+  if (fix.length === 0) return true;
+  const same = (a = '', b = '') => a.trim() !== '' && a.trimEnd() === b.trimEnd();
+  const repeatsAbove = same(fix[0], lines[line - 2]) && !same(fix[0], lines[line - 1]);
+  const repeatsBelow = same(fix.at(-1), lines[last]) && !same(fix.at(-1), lines[last - 1]);
+  const indentOf = (entry = '') => /^[ \t]*/.exec(entry)?.[0];
+  return !repeatsAbove && !repeatsBelow && indentOf(fix[0]) === indentOf(lines[line - 1]);
+}
+
+async function countErrors(text: string, path: string): Promise<number | null> {
+  if (/\.ya?ml$|\.json$/i.test(path)) {
+    const { parseAllDocuments } = await import('yaml');
+    return path.toLowerCase().endsWith('.json')
+      ? jsonErrors(text)
+      : parseAllDocuments(text).flatMap(({ errors }) => errors).length;
+  }
+  const syntax = syntaxOfPath(path);
+  const tree = syntax && (await parserFor(syntax.grammar))(text, performance.now() + PARSE_MS);
+  if (!tree) return null;
+  try {
+    return errorsUnder(tree.rootNode);
+  } finally {
+    tree.delete();
+  }
+}
+
+/** A file that is not plain JSON to begin with gives no count to compare. */
+function jsonErrors(text: string): 0 | null {
+  try {
+    JSON.parse(text);
+    return 0;
+  } catch {
+    return null;
+  }
+}
+
+function errorsUnder(root: Node): number {
+  let errors = 0;
+  const stack = [root];
+  for (let node = stack.pop(); node; node = stack.pop()) {
+    if (node.isError || node.isMissing) errors += 1;
+    if (node.hasError) for (const child of node.children) stack.push(child);
+  }
+  return errors;
+}

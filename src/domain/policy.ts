@@ -1,0 +1,38 @@
+import type { FileChange } from './change.js';
+import type { DefectCode } from './defect-code.js';
+import type { Mode } from './options.js';
+
+/** What a team's settings say about one path. */
+export interface Scope {
+  /** Why the path is not reviewed, as a short phrase. */
+  ignored: string | null;
+  mode: Mode;
+  /** Ids of the rubric's rules that do not apply here, in the rubric's order. */
+  rulesOff: string[];
+  /** Detectors that this path is exempt from. */
+  allowed: DefectCode[];
+  instructions: string[];
+}
+
+/** A team's word on how to review. It comes from the base commit, so that a change cannot rewrite its own review. */
+export interface Policy {
+  scopeOf(path: string): Scope;
+  /** `REVIEW.md` and its like, already bounded. Each speaks of the files under its own folder. */
+  guidance: { path: string; text: string }[];
+}
+
+const MODES_BY_RIGOUR: readonly Mode[] = ['separate', 'self', 'off'];
+
+/** A moved file gets the stricter of its two scopes, so that moving it cannot weaken its review. */
+export function scopeOfFile(policy: Policy, { path, oldPath }: FileChange): Scope {
+  const here = policy.scopeOf(path);
+  if (oldPath === null) return here;
+  const before = policy.scopeOf(oldPath);
+  return {
+    ignored: before.ignored && here.ignored,
+    mode: MODES_BY_RIGOUR.find((mode) => mode === here.mode || mode === before.mode) ?? here.mode,
+    rulesOff: here.rulesOff.filter((id) => before.rulesOff.includes(id)),
+    allowed: here.allowed.filter((code) => before.allowed.includes(code)),
+    instructions: [...new Set([...here.instructions, ...before.instructions])],
+  };
+}
