@@ -16,6 +16,7 @@ test.each([
   ['unproven', {}, { truth: 'unproven' }, 'notes R13', 'APPROVE'],
   ['there before', {}, { truth: 'pre_existing' }, 'notes R13', 'APPROVE'],
   ['refuted', {}, { truth: 'refuted' }, 'dismissed R13', 'APPROVE'],
+  ['only thought likely', { certainty: 'likely' }, {}, 'notes R13', 'APPROVE'],
   ['only thought possible', { certainty: 'possible' }, {}, 'notes R13', 'APPROVE'],
   ['filed too high', { rule_id: 'R4' }, { rule_id: 'R3' }, 'findings R3', 'REQUEST_CHANGES'],
   ['filed too low', {}, { rule_id: 'R4' }, 'findings R4', 'BLOCK'],

@@ -118,7 +118,7 @@ function sightedAt(file: FileChange, line: number) {
     unit: DETECTOR_UNIT,
     location: { file: file.path, line, end_line: null, side: 'new' },
     quote: lineAt(file, 'new', line)?.text ?? '',
-    certainty: 'likely',
+    certainty: 'certain',
     lookFor: null,
   } as const;
 }

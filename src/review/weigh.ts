@@ -83,7 +83,9 @@ function rule(claim: Claim, decision: TriageDecision, rubric: Rubric): Ruling {
   if (claim.lookFor !== null && !claim.backed_by.includes('look-up')) {
     return note('It depends on code outside the change, which could not be looked up.');
   }
-  if (claim.certainty === 'possible') return note(`The first reading only thought it possible. ${why}`);
+  if (claim.certainty !== 'certain' && !claim.backed_by.includes('detector')) {
+    return note(`The first reading only thought it ${claim.certainty}. ${why}`);
+  }
   return finding(decision.rule_id);
 }
 

@@ -20,13 +20,13 @@ Read the candidates below as the author's most sceptical colleague. Every one th
 - "refuted": the code does not do that, the trigger cannot occur, or the behaviour is the very purpose of the change. A pattern that is dangerous elsewhere but gets only trusted input here is refuted.
 - "fixed": only for a finding of an earlier review, when you can point to the code that now cures it.
 
-"duplicate_of": if one fix would cure this and another candidate, name the one that states the root cause best; otherwise null.
+"duplicate_of": if this and another candidate come from one mistake, name the one that states it best; otherwise null. The same slip on several lines or paths is one mistake, and so are a defect and the test or the name that was bent to fit it.
 
 "rule_id": the rule whose bar it really meets. A high rule blocks the merge, so hold it to its wording.
 
 "harm": "exploit" if an attacker gains something, "data_loss" if stored data is lost or corrupted, otherwise "other".
 
-"fix_at_once": would the author, on reading this, change the code before merging, without argument? Yes for a plain mistake, even a small one: behaviour that they did not intend and that someone will meet. No for hardening against what will hardly happen, for a trade-off that they evidently chose, for what the surrounding code does in the same way, and for polish. A comment that admits or postpones a defect is no reason to say no.
+"fix_at_once": would the author, on reading this, change the code before merging, without argument? Ask what happens if it is merged as it is. Yes if someone will meet the mistake and it will have to be put right in a later commit, even a small one. No if nobody is likely ever to notice or mind: it takes two unusual conditions at once, the difference is cosmetic, or it only makes sound code sturdier, faster or better tested. No also for a trade-off that the author evidently chose, and for what the surrounding code does in the same way. A comment that admits or postpones a defect is no reason to say no.
 
 "fix": if replacing just the cited lines cures it completely, the new lines with their indentation; otherwise null.`;
 
