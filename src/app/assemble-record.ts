@@ -7,7 +7,7 @@ import { engineVersion } from '../install/package-root.js';
 import { compileDossier } from '../review/dossier.js';
 import { accountForChecks, findingsOfChecks } from '../review/failed-checks.js';
 import { compareWithMemory } from '../review/history.js';
-import { memorySchema, type Memory } from '../review/memory.js';
+import { memorySchema, NO_MEMORY, type Memory } from '../review/memory.js';
 import { deriveOutcomes } from '../review/outcomes.js';
 import { pathsOf } from '../review/plan.js';
 import type { ModelReview } from '../review/review-units.js';
@@ -18,12 +18,12 @@ import { fileEntry, type Prepared } from './prepare.js';
 
 /** Writes down a finished review: the record for its readers, and the memory for the next run. */
 export async function assembleRecord(
-  job: ReviewJob & { memory: Memory },
+  job: ReviewJob,
   prepared: Prepared,
   review: ModelReview,
   startedAt: Date,
 ): Promise<{ record: ReviewRecord; memory: Memory }> {
-  const { model, settings, memory } = job;
+  const { model, settings, memory = NO_MEMORY } = job;
   const { rubric, mode } = settings;
   const { rulings } = review;
   const offline = model === null && mode !== 'off';
@@ -32,7 +32,7 @@ export async function assembleRecord(
 
   const compiled = compileDossier(rulings, prepared.files, rubric);
   const findings = [
-    ...(await checkFixes(compiled.findings, job.head)),
+    ...(await checkFixes(compiled.findings, job.head, prepared.redactor)),
     ...findingsOfChecks(settings.checks, checks, compiled.findings, rubric),
   ];
   const history = compareWithMemory(

@@ -25,7 +25,7 @@ export interface ReviewJob {
   credentials: string[];
   /** Carried into the record. */
   warnings: string[];
-  /** What the last review of this pull request left. Without it, everything is reviewed anew. */
+  /** For a pull request: what its last review left, or `NO_MEMORY`. Only then does `max-pr-cost` apply. */
   memory?: Memory;
   /** Without them, every configured check counts as not run. */
   observations?: Observations;

@@ -3,7 +3,7 @@ import { DETECTOR_UNIT } from '../domain/finding.js';
 import { Budget } from '../review/budget.js';
 import type { Claim } from '../review/claim.js';
 import type { ReviewContext } from '../review/context.js';
-import { NO_MEMORY, type Memory } from '../review/memory.js';
+import { NO_MEMORY } from '../review/memory.js';
 import type { Model } from '../review/model.js';
 import { systemPrompt } from '../review/prompts/system.js';
 import { RepositoryView } from '../review/repository-view.js';
@@ -18,13 +18,10 @@ import type { ReviewJob, ReviewRun } from './job.js';
 import { prepare, type Prepared } from './prepare.js';
 import { spendingCap } from './spending-cap.js';
 
-type Job = ReviewJob & { memory: Memory };
-
 /** The whole review, from a change to its record. The Action, the CLI and the evals all come through here. */
-export async function reviewChange(given: ReviewJob): Promise<ReviewRun> {
+export async function reviewChange(job: ReviewJob): Promise<ReviewRun> {
   const startedAt = new Date();
-  const job: Job = { ...given, memory: given.memory ?? NO_MEMORY };
-  const { model, settings, memory } = job;
+  const { model, settings, memory = NO_MEMORY } = job;
   const prepared = await prepare(job);
   const secondTier = await scan(job, prepared);
   const standing = locateFindings(memory, prepared.toReview, settings.rubric, settings.policy);
@@ -46,7 +43,7 @@ export async function reviewChange(given: ReviewJob): Promise<ReviewRun> {
   return { kind: 'reviewed', ...(await assembleRecord(job, prepared, whole, startedAt)) };
 }
 
-async function scan({ head, model, settings, observations }: Job, prepared: Prepared): Promise<SecondTier> {
+async function scan({ head, model, settings, observations }: ReviewJob, prepared: Prepared): Promise<SecondTier> {
   const { coverage, files, redactor } = prepared;
   const off = settings.mode === 'off';
   const diagnostics = (observations?.diagnostics ?? []).map(async (diagnostic) => ({
@@ -64,12 +61,12 @@ async function scan({ head, model, settings, observations }: Job, prepared: Prep
 }
 
 function askModel(
-  job: Job,
+  job: ReviewJob,
   model: Model,
   prepared: Prepared,
   known: { secondTier: SecondTier; standing: Claim[] },
 ): Promise<ModelReview | Halt> {
-  const { settings, head, memory } = job;
+  const { settings, head, memory = NO_MEMORY } = job;
   const { rubric, maxTokens, draftEffort, reviewEffort, guardrails } = settings;
   const { background, redactor, files, toReview } = prepared;
   const context: ReviewContext = {
@@ -90,5 +87,10 @@ function askModel(
     isUnchanged: (unit) => rememberedAs(unit, context) !== undefined,
     suspects: new Set(known.secondTier.suspicions.map(({ location }) => location.file)),
   });
-  return reviewUnits(units, context, new Budget(spendingCap(settings, model, memory.dollars), model), job.onProgress);
+  return reviewUnits(
+    units,
+    context,
+    new Budget(spendingCap(settings, model, job.memory?.dollars), model),
+    job.onProgress,
+  );
 }

@@ -7,8 +7,8 @@ import type { Settings } from '../settings/settings.js';
 
 const NO_TOKENS: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
 
-/** The cap for one run, given what its pull request has cost so far. */
-export function spendingCap(settings: Settings, model: Model, spent: number): Cap {
+/** The cap for one run, given what its pull request has cost so far. `spent` is undefined outside a pull request. */
+export function spendingCap(settings: Settings, model: Model, spent: number | undefined): Cap {
   const { maxCost, maxPrCost, maxRunTokens } = settings;
   // An agent answers in its own time and at its own cost.
   if (model.provider === 'agent') return { amount: 0, costOf: () => 0, message: '' };
@@ -23,7 +23,7 @@ export function spendingCap(settings: Settings, model: Model, spent: number): Ca
   }
 
   const costOf = (tokens: Tokens) => dollarsFor(tokens, info) ?? 0;
-  return maxPrCost - spent < maxCost && spent > 0
+  return spent !== undefined && maxPrCost - spent < maxCost
     ? {
         amount: maxPrCost - spent,
         costOf,
