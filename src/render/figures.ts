@@ -1,3 +1,12 @@
+import { clip, collapseSpace } from '../domain/text.js';
+
+/** How much of each kind of untrusted text a report shows. */
+export const MAX_CHARS = { name: 60, path: 300, quote: 200, reason: 700, remark: 400 };
+
+export function oneLine(text: string, maxChars: number): string {
+  return clip(collapseSpace(text), maxChars);
+}
+
 export function number(value: number): string {
   return value.toLocaleString('en-US');
 }

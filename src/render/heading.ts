@@ -1,3 +1,4 @@
+import type { Severity } from '../domain/rubric.js';
 import type { Verdict } from '../domain/verdict.js';
 
 const ICONS: Record<Verdict | 'ERROR', string> = {
@@ -6,6 +7,12 @@ const ICONS: Record<Verdict | 'ERROR', string> = {
   BLOCK: '⛔',
   SKIPPED: '⚪',
   ERROR: '❌',
+};
+
+export const SEVERITY_LABELS: Record<Severity, string> = {
+  high: '🔴&nbsp;**High**',
+  medium: '🟠&nbsp;**Medium**',
+  low: '🟡&nbsp;**Low**',
 };
 
 /** The first line of a comment or a job summary. `headline` is trusted. */

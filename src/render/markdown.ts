@@ -5,6 +5,9 @@ import { visible } from './inert.js';
 const MAX_CHARS = 1000;
 const MAX_URL_CHARS = 2000;
 
+/** GitHub's parser counts a fence up to this length, so a run as long would close any block. */
+export const MAX_BACKTICKS = 255;
+
 const WORD_JOINER = '\u2060';
 const ZERO_WIDTH_SPACE = '\u200B';
 
@@ -35,6 +38,18 @@ export function prose(text: string, maxWord = MAX_CHARS): string {
     .replace(/^(\d+)([.)])/, '$1\\$2');
 }
 
+/** Untrusted lines as a block of code. */
+export function codeBlock(lines: readonly string[]): string {
+  return fenced(lines.map((line) => withoutMarkers(clip(visible(line), MAX_BACKTICKS - 1))));
+}
+
+/** The lines exactly as they are, in a fence that none of them can close. */
+export function fenced(lines: readonly string[], info = ''): string {
+  const runs = lines.join('\n').match(/`+/g) ?? [];
+  const fence = '`'.repeat(runs.reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
+  return [fence + info, ...lines, fence].join('\n');
+}
+
 /** `label` is Markdown. It stands alone unless the URL is a web address of a sane length. */
 export function link(label: string, url: string): string {
   if (!/^https?:\/\//i.test(url) || url.length > MAX_URL_CHARS) return label;
@@ -45,6 +60,10 @@ export function link(label: string, url: string): string {
 /** Cells are Markdown. A table is split at pipes before anything else is parsed, even at those inside code. */
 export function tableRow(cells: readonly string[]): string {
   return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+}
+
+export function tableHead(titles: readonly string[]): string {
+  return `${tableRow(titles)}\n${tableRow(titles.map(() => ':--'))}\n`;
 }
 
 function bounded(text: string): string {
@@ -92,8 +111,12 @@ function escapeText(text: string): string {
 }
 
 /** Markers and runner commands are sought in the source, where code has no escapes, so a joiner breaks them up. */
+function withoutMarkers(text: string): string {
+  return text.replace(/<(?=!--)|#(?=\[)(?<=##)/g, `$&${WORD_JOINER}`);
+}
+
 function codeSpan(text: string): string {
-  const content = text.replace(/<(?=!--)|#(?=\[)(?<=##)/g, `$&${WORD_JOINER}`) || ' ';
+  const content = withoutMarkers(text) || ' ';
   const runs = new Set(content.match(/`+/g));
   let fence = '`';
   while (runs.has(fence)) fence += '`';
@@ -101,7 +124,7 @@ function codeSpan(text: string): string {
   return `${fence}${padding}${content}${padding}${fence}`;
 }
 
-function percentEncode(character: string): string {
+export function percentEncode(character: string): string {
   return [...new TextEncoder().encode(character)]
     .map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`)
     .join('');

@@ -1,10 +1,11 @@
+import { ranToItsEnd, type CheckEntry } from '../domain/check.js';
 import type { FileEntry, ReviewRecord } from '../domain/record.js';
 import type { Severity } from '../domain/rubric.js';
-import { counted } from '../domain/text.js';
+import { clip, counted } from '../domain/text.js';
 import { outcomeKey } from '../domain/verdict.js';
-import { few } from './figures.js';
+import { few, MAX_CHARS } from './figures.js';
 
-/** Something that was not read or not answered. Reads as "subject: text", followed by the files it concerns. */
+/** How a part of the review went. Reads as "subject: text", followed by the files it concerns. */
 export interface Remark {
   subject: string;
   text: string;
@@ -12,6 +13,20 @@ export interface Remark {
 }
 
 const MAX_NAMED_RULES = 4;
+const MAX_NAMED_PATHS = 10;
+
+const ENDINGS: Record<CheckEntry['status'], string> = {
+  passed: 'passed',
+  failed: 'failed',
+  failed_on_base: 'fails the same way on the base commit',
+  timed_out: 'timed out',
+  not_run: 'did not run',
+  other_commit: 'ran on another commit',
+};
+
+export function remarkText({ subject, paths, text }: Remark): string {
+  return `${subject}${text && `: ${text}`}${paths.length > 0 ? ` (${few(paths, MAX_NAMED_PATHS)})` : ''}`;
+}
 
 /** One remark for each reason. */
 export function filesWithStatus({ files }: ReviewRecord, status: FileEntry['status']): Remark[] {
@@ -48,6 +63,25 @@ export function abstentions(record: ReviewRecord, severities: readonly Severity[
       text: result.missing ?? '',
       paths: pathsOf([result]),
     }));
+}
+
+/** Failures first, in case the list is cut. */
+export function finishedChecks({ checks }: ReviewRecord): Remark[] {
+  const passed = ({ status }: CheckEntry) => Number(status === 'passed');
+  return checks
+    .filter(ranToItsEnd)
+    .sort((a, b) => passed(a) - passed(b))
+    .map((check) => ({ subject: endingOf(check), text: passed(check) ? '' : check.detail, paths: [] }));
+}
+
+export function unfinishedChecks({ checks }: ReviewRecord): Remark[] {
+  return checks
+    .filter((check) => !ranToItsEnd(check))
+    .map((check) => ({ subject: `The check ${endingOf(check)}`, text: check.detail, paths: [] }));
+}
+
+function endingOf({ name, status }: CheckEntry): string {
+  return `\`${clip(name, MAX_CHARS.name)}\` ${ENDINGS[status]}`;
 }
 
 /** Gives the files of the units that some outcomes belong to. */

@@ -1,15 +1,14 @@
-import type { Location } from '../domain/finding.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { clip, counted } from '../domain/text.js';
 import type { Verdict } from '../domain/verdict.js';
-import { few, number, shortSha } from './figures.js';
+import { fixTitle, placeMark, placeOf, type Claim } from './claims.js';
+import { number, shortSha } from './figures.js';
 import { inertLine } from './inert.js';
-import { outline, placeOf, removedMark, TITLES, type Claim } from './outline.js';
+import { outline, TITLES } from './outline.js';
 import { palette, type Paint, type Palette } from './palette.js';
-import type { Remark } from './remarks.js';
+import { remarkText } from './remarks.js';
 import { screen, SEVERITY_PAINT, wrap, type TerminalOptions } from './screen.js';
 
-const PATHS_PER_REMARK = 10;
 const BRIEF_CHARS = 160;
 const INDENT = '  ';
 
@@ -31,51 +30,54 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
       : [...wrap(title, width).map(paintTitle), ...items.flatMap((item) => wrap(item, width, `${INDENT}- `))];
 
   const commit = record.head_sha === null ? [] : [`commit ${shortSha(record.head_sha)}`];
+  // With no gate chosen, the exit code is the verdict's own, so nothing is let through.
+  const leniency = record.gate.fail_on === null ? null : facts.leniency;
   return screen([
     ...facts.findings.map((finding) => findingLines(finding, paint, width)),
+    list(`${number(facts.fixed.length)} fixed`, facts.fixed.map(endedText), paint.bold),
     list(counted(facts.notes.length, 'note'), facts.notes.map(briefText), paint.bold),
-    list(`${number(facts.dismissed.length)} dismissed`, facts.dismissed.map(dismissalText), paint.bold),
+    list(`${number(facts.dismissed.length)} dismissed`, facts.dismissed.map(endedText), paint.bold),
+    list(TITLES.checks, facts.checks.map(remarkText), paint.bold),
     list('Coverage', [...facts.skipped, ...facts.lesserDoubts].map(remarkText), paint.bold),
     list(counted(facts.warnings.length, 'warning'), facts.warnings, alarm),
     list(TITLES.unconfirmed, facts.unconfirmed.map(claimText), alarm),
     list(TITLES.doubts, facts.doubts.map(remarkText), alarm),
-    list(TITLES.gaps, [...facts.unreviewed, ...facts.unanswered].map(remarkText), alarm),
+    list(TITLES.gaps, facts.gaps.map(remarkText), alarm),
     [
       ...wrap([...commit, facts.answerer, ...facts.run].join(' · '), width).map(paint.dim),
-      ...wrap(facts.caveat ?? '', width),
+      ...[facts.caveat, ...facts.decisions, leniency].flatMap((line) => wrap(line ?? '', width)),
       `${paint.bold(paint[VERDICT_PAINT[record.verdict]](facts.headline))}  ${facts.counts.join(' · ')}`,
     ],
   ]);
 }
 
 function findingLines(finding: Claim, paint: Palette, width: number): string[] {
-  const { severity, rule, location, quote, reason, standing } = finding;
+  const { severity, rule, location, quote, reason, standing, fix } = finding;
   const label = paint[SEVERITY_PAINT[severity]](severity);
   const gutter = paint.dim(`${location.line} │`);
   return [
-    `${paint.bold(inertLine(place(location)))}  ${label}  ${inertLine(rule)}`,
+    `${paint.bold(inertLine(place(finding)))}  ${label}  ${inertLine(rule)}`,
     ...(quote === '' ? [] : [`${INDENT}${gutter} ${inertLine(quote)}`]),
     ...wrap(reason, width, INDENT),
+    ...(fix === null
+      ? []
+      : [INDENT + fixTitle(fix), ...fix.map((line) => `${INDENT}${paint.cyan('+')} ${inertLine(line)}`)]),
     ...wrap(standing, width, INDENT).map(paint.dim),
   ];
 }
 
-function claimText({ location, rule, reason }: Claim): string {
-  return `${place(location)} ${rule}: ${reason}`;
+function claimText(claim: Claim): string {
+  return `${place(claim)} ${claim.rule}: ${claim.reason}`;
 }
 
 function briefText(claim: Claim): string {
   return claimText({ ...claim, reason: clip(claim.reason, BRIEF_CHARS) });
 }
 
-function dismissalText(claim: Claim): string {
+function endedText(claim: Claim): string {
   return `${briefText(claim)} ${claim.standing}`;
 }
 
-function remarkText({ subject, paths, text }: Remark): string {
-  return `${subject}: ${text}${paths.length > 0 ? ` (${few(paths, PATHS_PER_REMARK)})` : ''}`;
-}
-
-function place(location: Location): string {
-  return placeOf(location) + removedMark(location);
+function place(claim: Claim): string {
+  return placeOf(claim.location) + placeMark(claim);
 }
