@@ -1,0 +1,94 @@
+import { ChangedPaths } from '../checks/changed-paths.js';
+import { diagnosticsOf, MOST_DIAGNOSTICS } from '../checks/diagnostics.js';
+import { readOutput } from '../checks/readers/output.js';
+import { readSarif } from '../checks/readers/sarif.js';
+import { readReportFile } from '../checks/report-file.js';
+import { parseResultFile, type ResultFile } from '../checks/result-file.js';
+import type { Check, CheckEntry, Diagnostic, Observations } from '../domain/check.js';
+import { InputError } from '../domain/errors.js';
+import { counted } from '../domain/text.js';
+
+const SECURITY_RULE = 'R7';
+const CORRECTNESS_RULE = 'R13';
+
+export interface ObservationSources {
+  /** What `lazycoder checks` wrote. If it is missing, no check ran. */
+  resultFile: string | undefined;
+  sarifFiles: readonly string[];
+  checks: readonly Check[];
+  /** Null when what is reviewed is not a commit. */
+  headSha: string | null;
+  /** The checkout, if there is one. */
+  root: string | null;
+  /** The changed files. */
+  paths: readonly string[];
+}
+
+/** Takes in what the team's tools reported, as untrusted data. Nothing is run. */
+export async function readObservations(sources: ObservationSources): Promise<Observations> {
+  const { checks, diagnostics } = await readResults(sources);
+  const changed = new ChangedPaths(sources.paths, sources.root);
+  for (const file of new Set(sources.sarifFiles)) diagnostics.push(...(await readSarifFile(file, changed)));
+  return { checks, diagnostics };
+}
+
+async function readResults({ resultFile, checks, headSha, root, paths }: ObservationSources): Promise<Observations> {
+  const unseen = (status: CheckEntry['status'], detail: string) =>
+    merge(checks.map((c) => unobserved(c, status, detail)));
+  if (resultFile === undefined) return unseen('not_run', 'No result was given.');
+  const text = await readReportFile(resultFile);
+  if (text === null) return unseen('not_run', 'The result file is missing.');
+
+  const results = parseResultFile(text, resultFile);
+  if (results.head_sha !== headSha) {
+    const reviewed = headSha?.slice(0, 7) ?? 'uncommitted files';
+    return unseen('other_commit', `It ran on ${results.head_sha.slice(0, 7)}, and this review is of ${reviewed}.`);
+  }
+  const changed = new ChangedPaths(paths, root, results.root);
+  return merge(checks.map((check) => observe(check, results, changed)));
+}
+
+function observe(check: Check, results: ResultFile, changed: ChangedPaths): Observations {
+  const { name, run, ruleId, format } = check;
+  const result = results.checks.find((candidate) => candidate.name === name);
+  if (!result) return unobserved(check, 'not_run', 'The result file does not have it.');
+  if (result.run !== run) return unobserved(check, 'not_run', 'The result is of another command.');
+
+  const complaints = readOutput(result, format).complaints.map((complaint) => ({ ...complaint, tool: name, ruleId }));
+  const diagnostics = diagnosticsOf(complaints, changed);
+  const { status, exit_code } = result;
+  const cut =
+    diagnostics.length > MOST_DIAGNOSTICS ? ` Only ${counted(MOST_DIAGNOSTICS, 'diagnostic')} were read.` : '';
+  return {
+    checks: [{ name, rule_id: ruleId, status, exit_code, detail: result.detail + cut }],
+    diagnostics: diagnostics.slice(0, MOST_DIAGNOSTICS),
+  };
+}
+
+function unobserved({ name, ruleId }: Check, status: CheckEntry['status'], detail: string): Observations {
+  return { checks: [{ name, rule_id: ruleId, status, exit_code: null, detail }], diagnostics: [] };
+}
+
+function merge(parts: readonly Observations[]): Observations {
+  return {
+    checks: parts.flatMap(({ checks }) => checks),
+    diagnostics: parts.flatMap(({ diagnostics }) => diagnostics),
+  };
+}
+
+async function readSarifFile(file: string, changed: ChangedPaths): Promise<Diagnostic[]> {
+  const text = await readReportFile(file);
+  if (text === null) throw new InputError(`${file} does not exist. Name a SARIF file that an earlier step wrote.`);
+  const complaints = readSarif(text);
+  if ('problem' in complaints) {
+    throw new InputError(`${file} is not SARIF 2.1.0 (${complaints.problem}). Have the tool write that format.`);
+  }
+  const diagnostics = diagnosticsOf(
+    complaints.map((complaint) => ({ ...complaint, ruleId: complaint.security ? SECURITY_RULE : CORRECTNESS_RULE })),
+    changed,
+  );
+  if (diagnostics.length <= MOST_DIAGNOSTICS) return diagnostics;
+  throw new InputError(
+    `${file} has results on more than ${counted(MOST_DIAGNOSTICS, 'line')} of the changed files. Turn off the tool's noisiest rules.`,
+  );
+}
