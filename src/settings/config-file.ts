@@ -14,7 +14,7 @@ export function readJsonFile<T>(file: string, schema: z.ZodType<T>): T {
 }
 
 function parseJson(file: string): unknown {
-  const text = readText(file);
+  const text = readTextFile(file);
   try {
     return JSON.parse(text);
   } catch (cause) {
@@ -24,7 +24,7 @@ function parseJson(file: string): unknown {
   }
 }
 
-function readText(file: string): string {
+export function readTextFile(file: string): string {
   try {
     if (statSync(file).size > LARGEST_FILE) throw new Error(`it is over the limit of ${counted(LARGEST_FILE, 'byte')}`);
     return decodeText(readFileSync(file));

@@ -1,58 +1,121 @@
+import path from 'node:path';
 import { InputError } from '../domain/errors.js';
-import { guardrailsSchema } from '../domain/guardrails.js';
+import { guardrailsSchema, type Guardrails, type Limits } from '../domain/guardrails.js';
 import { modelCatalogSchema } from '../domain/model-catalog.js';
-import { EFFORTS, FAIL_ON, MODES, type Effort } from '../domain/options.js';
+import { EFFORTS, FAIL_ON, MODES, PROVIDERS, type Effort } from '../domain/options.js';
+import type { Policy } from '../domain/policy.js';
 import { packagePath } from '../install/package-root.js';
 import { readJsonFile } from './config-file.js';
+import type { Matcher } from './globs.js';
+import { builtIn, Layers, type Found } from './layers.js';
+import { namedFile, namedRubric } from './named-config.js';
+import { fileEntries } from './provenance.js';
 import { readRubric } from './rubric-file.js';
+import type { FileValues } from './schema.js';
+import { overallMode, teamScopes } from './scopes.js';
+import { NO_FILE, type SettingsFile } from './settings-file.js';
 import type { Choice, SettingName, Settings } from './settings.js';
-import { parseCount, parseOneOf } from './values.js';
+import { teamChecks } from './team-checks.js';
+import { teamRubric } from './team-rubric.js';
+import { parseAmount, parseCount, parseDollars, parseOneOf } from './values.js';
 
-const DEFAULT_MAX_TOKENS = 32_000;
+/** What a repository says about its own review. */
+export interface TeamFiles {
+  file: SettingsFile;
+  isGenerated?: Matcher;
+  guidance?: Policy['guidance'];
+}
+
+type Parse<T> = (value: string, origin: string) => T;
+
 const DEFAULT_EFFORT = 'high';
 
-/** Later choices win, and an empty one is no choice. */
-export function resolveSettings(choices: readonly Choice[]): Settings {
-  const chosen = <T>(name: SettingName, parse: (value: string, origin: string) => T): T | undefined => {
-    const choice = choices.findLast((candidate) => candidate.name === name && candidate.value.trim() !== '');
-    return choice && parse(choice.value, choice.origin);
-  };
-  const oneOf = <T extends string>(name: SettingName, valid: readonly T[]) =>
-    chosen(name, (value, origin) => parseOneOf(valid, value, origin));
-
+/** Each setting on its own: the last choice, or else the settings file, or else what is built in. */
+export function resolveSettings(
+  choices: readonly Choice[],
+  { file, isGenerated = () => false, guidance = [] }: TeamFiles = { file: namedFile(choices) ?? NO_FILE },
+): Settings {
+  const layers = new Layers(choices, file);
+  const find = <Name extends SettingName & keyof FileValues>(name: Name, parse: Parse<NonNullable<FileValues[Name]>>) =>
+    layers.chosen(name, parse) ?? layers.filed([name], file.values[name] ?? undefined);
   const catalog = readJsonFile(packagePath('config', 'models.json'), modelCatalogSchema);
-  const mode = oneOf('mode', MODES) ?? 'self';
-  return {
-    provider: 'anthropic',
-    maxCost: chosen('max-cost', Number) ?? 5,
-    maxPrCost: 25,
-    maxRunTokens: 2_000_000,
-    policy: { scopeOf: () => ({ ignored: null, mode, rulesOff: [], allowed: [], instructions: [] }), guidance: [] },
-    checks: [],
-    provenance: [],
-    model: chosen('model', (value) => value.trim()) ?? catalog.default,
-    maxTokens: chosen('max-tokens', parseCount) ?? DEFAULT_MAX_TOKENS,
-    mode,
-    ...efforts(oneOf('draft-effort', EFFORTS), oneOf('review-effort', EFFORTS)),
-    failOn: oneOf('fail-on', FAIL_ON),
-    rubric: chosen('config', readRubric) ?? readRubric(packagePath('config')),
-    guardrails: readJsonFile(packagePath('config', 'guardrails.json'), guardrailsSchema),
-    catalog,
+
+  const values = {
+    provider: layers.adopt('provider', layers.chosen('provider', oneOf(PROVIDERS)) ?? builtIn('anthropic' as const)),
+    model: layers.adopt('model', find('model', (value) => value.trim()) ?? builtIn(catalog.default)),
+    maxTokens: layers.adopt('max-tokens', find('max-tokens', parseCount) ?? builtIn(32_000)),
+    defaultMode: layers.adopt('mode', find('mode', oneOf(MODES)) ?? builtIn('self' as const)),
+    ...efforts(layers, find('draft-effort', oneOf(EFFORTS)), find('review-effort', oneOf(EFFORTS))),
+    failOn: layers.adopt('fail-on', find('fail-on', oneOf(FAIL_ON)) ?? builtIn(undefined)),
+    maxCost: layers.adopt('max-cost', find('max-cost', parseDollars) ?? builtIn(5)),
+    maxPrCost: layers.adopt('max-pr-cost', find('max-pr-cost', parseDollars) ?? builtIn(25)),
+    maxRunTokens: layers.adopt('max-run-tokens', find('max-run-tokens', parseCount) ?? builtIn(2_000_000)),
+    maxInline: layers.adopt('max-inline', find('max-inline', parseAmount) ?? builtIn(10)),
+    authorOverrides: layers.adopt(
+      'author-overrides',
+      layers.filed(['author-overrides'], file.values['author-overrides']) ?? builtIn(false),
+    ),
+    guardrails: guardrailsWith(layers, file.values.limits),
   };
+
+  const named = namedRubric(choices);
+  layers.adopt('rubric', named ? { ...named, value: path.basename(named.value) } : builtIn('review_rules.json'));
+  const rubric = teamRubric(readRubric(named?.value ?? packagePath('config')), file);
+  const checks = teamChecks(file, rubric);
+
+  // A chosen `self` only replaces the file's own `mode`, so it cannot weaken a path that is set to `separate`.
+  const binding = values.defaultMode !== 'self' && layers.chosen('mode', oneOf(MODES)) !== undefined;
+  const inForce = { mode: values.defaultMode, binding };
+  return {
+    ...values,
+    mode: overallMode(file, inForce),
+    rubric,
+    policy: { scopeOf: teamScopes(file, rubric, inForce, isGenerated), guidance },
+    checks,
+    catalog,
+    provenance: [...layers.provenance, ...fileEntries(file, checks, !binding)],
+  };
+}
+
+function oneOf<T extends string>(valid: readonly T[]): Parse<T> {
+  return (value, origin) => parseOneOf(valid, value, origin);
 }
 
 /** The review is never weaker than the draft. Unless both are chosen they stay equal where they can: a change of effort loses the cached diff. */
 function efforts(
-  draft: Effort | undefined,
-  review: Effort | undefined,
+  layers: Layers,
+  givenDraft: Found<Effort> | undefined,
+  givenReview: Found<Effort> | undefined,
 ): Pick<Settings, 'draftEffort' | 'reviewEffort'> {
   const weaker = (a: Effort, b: Effort) => EFFORTS.indexOf(a) < EFFORTS.indexOf(b);
-  const draftEffort = draft ?? (review && weaker(review, DEFAULT_EFFORT) ? review : DEFAULT_EFFORT);
-  const reviewEffort = review ?? draftEffort;
-  if (weaker(reviewEffort, draftEffort)) {
+  const lowersDraft = givenReview && weaker(givenReview.value, DEFAULT_EFFORT);
+  const draft = givenDraft ?? (lowersDraft ? givenReview : builtIn<Effort>(DEFAULT_EFFORT));
+  const review = givenReview ?? draft;
+  if (weaker(review.value, draft.value)) {
     throw new InputError(
-      `review-effort (${reviewEffort}) is below draft-effort (${draftEffort}). Raise it, or leave it out.`,
+      `review-effort (${review.value}) is below draft-effort (${draft.value}). Raise it in ${review.origin}, or lower the draft's in ${draft.origin}.`,
     );
   }
-  return { draftEffort, reviewEffort };
+  return { draftEffort: layers.adopt('draft-effort', draft), reviewEffort: layers.adopt('review-effort', review) };
+}
+
+function guardrailsWith(layers: Layers, filed: FileValues['limits'] = {}): Guardrails {
+  const guardrails = readJsonFile(packagePath('config', 'guardrails.json'), guardrailsSchema);
+  const limit = (name: keyof typeof filed, key: keyof Limits) => {
+    const found = layers.filed(['limits', name], filed[name]) ?? builtIn(guardrails.limits[key]);
+    return { [key]: layers.adopt(`limits.${name}`, found) };
+  };
+  const limits = {
+    ...guardrails.limits,
+    ...limit('diff-bytes', 'diff_bytes'),
+    ...limit('files', 'files'),
+    ...limit('line-chars', 'line_chars'),
+    ...limit('unit-tokens', 'unit_tokens'),
+    ...limit('description-chars', 'description_chars'),
+    ...limit('parallel-calls', 'parallel_calls'),
+    ...limit('lookup-calls', 'lookup_calls'),
+    ...limit('lookup-bytes', 'lookup_bytes'),
+    ...limit('call-seconds', 'call_seconds'),
+  };
+  return { ...guardrails, limits };
 }

@@ -13,6 +13,8 @@ export interface Settings {
   maxTokens: number;
   /** `off` only when no path is reviewed. `policy` has the mode of each path. */
   mode: Mode;
+  /** The mode of a path that the settings file gives none of its own. */
+  defaultMode: Mode;
   draftEffort: Effort;
   reviewEffort: Effort;
   /** Undefined when nobody chose: the Action then never fails, and the CLI exits with the verdict's code. */
@@ -22,6 +24,10 @@ export interface Settings {
   maxPrCost: number;
   /** Takes the place of `maxCost` for a model with no known price. */
   maxRunTokens: number;
+  /** The most inline comments that one run posts. */
+  maxInline: number;
+  /** Whether a pull request's own author may weaken its review, given write permission. */
+  authorOverrides: boolean;
   /** Every rule that is on for some path. */
   rubric: Rubric;
   policy: Policy;
@@ -32,9 +38,20 @@ export interface Settings {
 }
 
 export type SettingName =
-  'model' | 'max-tokens' | 'mode' | 'draft-effort' | 'review-effort' | 'fail-on' | 'max-cost' | 'config';
+  | 'provider'
+  | 'model'
+  | 'max-tokens'
+  | 'mode'
+  | 'draft-effort'
+  | 'review-effort'
+  | 'fail-on'
+  | 'max-cost'
+  | 'max-pr-cost'
+  | 'max-run-tokens'
+  | 'max-inline'
+  | 'config';
 
-/** A value as the user typed it. `origin` names the place for error messages, as in "the input fail-on". */
+/** A value as the user typed it. `origin` names the place for provenance and errors, as in "the input fail-on". */
 export interface Choice {
   name: SettingName;
   value: string;

@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import { advise, shown } from './nearest.js';
+
+/** Whoever can commit to a repository must not decide where its code and the key are sent, or what a reviewer's machine runs. */
+const CONNECTION_KEY = /provider|endpoint|url|host|proxy|key|secret|password|token$|^agent|^command$/i;
+
+const SAYS_NO = /^(?:no|false|none|disabled?)$/i;
+const SAYS_YES = /^(?:yes|true|enabled?)$/i;
+
+const LONGEST_GLOB = 500;
+
+/** An error for Zod that says what was found and what to write. */
+function expecting(remedy: string) {
+  return { error: ({ input }: { input?: unknown }) => `${complaint(input)} ${remedy}` };
+}
+
+function complaint(input: unknown): string {
+  if (input === undefined || input === null || input === '') return 'A value is missing.';
+  if (typeof input === 'object') return `${Array.isArray(input) ? 'This list' : 'A set of keys'} is not valid here.`;
+  return `${shown(scalarText(input))} is not valid.`;
+}
+
+function scalarText(input: unknown): string {
+  return typeof input === 'string' || typeof input === 'number' || typeof input === 'boolean' ? String(input) : '';
+}
+
+export function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  const names = Object.keys(shape);
+  return z.strictObject(shape, {
+    error(issue) {
+      if (issue.code !== 'unrecognized_keys')
+        return `${complaint(issue.input)} Write "key: value" lines, with keys from: ${names.join(', ')}.`;
+      const [key = ''] = issue.keys;
+      const advice = advise(key, names);
+      return CONNECTION_KEY.test(key) && !advice.startsWith('Did you mean')
+        ? 'Providers, endpoints, keys and agent commands never come from this file. Use a workflow input, a flag or the environment.'
+        : `There is no such key. ${advice}`;
+    },
+  });
+}
+
+export function oneOf<const Value extends string>(values: readonly Value[]) {
+  return z.enum(values, {
+    error({ input }) {
+      const given = scalarText(input).replace(SAYS_NO, 'off').replace(SAYS_YES, 'on');
+      return `${complaint(input)} ${advise(given, values)}`;
+    },
+  });
+}
+
+export function count(least: number, most: number) {
+  const params = expecting(`Use a whole number from ${least} to ${most}, in digits only.`);
+  return z.int(params).min(least, params).max(most, params);
+}
+
+export function dollars() {
+  const params = expecting('Use a number of dollars above zero, such as 5 or 0.50.');
+  return z.number(params).positive(params);
+}
+
+export function flag() {
+  return z.boolean(expecting('Use true or false.'));
+}
+
+export function text() {
+  const params = expecting('Use text, in quotes if YAML would read it as something else.');
+  return z.string(params).trim().min(1, params);
+}
+
+export function glob() {
+  return text()
+    .max(LONGEST_GLOB, `A pattern has at most ${LONGEST_GLOB} characters.`)
+    .refine((pattern) => !/\\[^[\]{}!# ]/.test(pattern), 'Write "/" between folders, also on Windows.')
+    .refine((pattern) => pattern !== '!', 'Write a pattern after the "!".');
+}
+
+export function listOf<Item extends z.ZodType>(item: Item) {
+  return z.array(item, expecting('Write a list, with "- " before each entry.'));
+}
+
+export function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value, example: string) {
+  return z.record(key, value, expecting(`Write "key: value" lines, such as ${example}.`));
+}
