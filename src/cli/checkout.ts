@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { readDiff } from '../diff/read-diff.js';
 import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
@@ -9,15 +11,27 @@ import type { Subject } from './subject.js';
 
 const NAMES_SHOWN = 5;
 
-/** What a pull request against `ref` would show if the edits to tracked files were committed now. */
-export async function readCheckout(ref: string, cwd: string, limits: Limits): Promise<Subject> {
+/** The top of the checkout round `folder`. Found without git, which reviewing a bare diff does not need. */
+export function checkoutRound(folder: string): string | null {
+  if (existsSync(path.join(folder, '.git'))) return folder;
+  const parent = path.dirname(folder);
+  return parent === folder ? null : checkoutRound(parent);
+}
+
+/** The checkout round `cwd`, and the commit that `ref` names in it. */
+export async function locateBase(ref: string, cwd: string): Promise<{ root: string; tip: string }> {
   const root = await repositoryRoot(cwd);
   if (root === null)
     throw new InputError(`--base needs a git checkout, and ${cwd} is in none. Give a diff file instead.`);
-  if ((await resolveCommit(root, ref)) === null) {
-    throw new InputError(`"${ref}" is not a commit of this clone. Check the name, or fetch it first.`);
-  }
-  const base = await mergeBase(root, ref, 'HEAD');
+  const tip = await resolveCommit(root, ref);
+  if (tip === null) throw new InputError(`"${ref}" is not a commit of this clone. Check the name, or fetch it first.`);
+  return { root, tip };
+}
+
+/** What a pull request against `ref` would show if the edits to tracked files were committed now. */
+export async function readCheckout(ref: string, cwd: string, limits: Limits): Promise<Subject> {
+  const { root, tip } = await locateBase(ref, cwd);
+  const base = await mergeBase(root, tip, 'HEAD');
   if (base === null) {
     throw new InputError(
       `HEAD and "${ref}" have no common ancestor here. In a shallow clone, run git fetch --unshallow.`,

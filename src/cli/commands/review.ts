@@ -9,7 +9,9 @@ export interface ReviewOptions extends ModelOptions {
   json?: boolean;
   log?: string;
   dryRun?: boolean;
-  failOn?: string;
+  sarif?: string;
+  checks?: string;
+  diagnostics?: string[];
 }
 
 /** Reviewing is the program's own job, so it has no subcommand. */
@@ -23,10 +25,17 @@ export function addReviewCommand(program: Command, io: Io): void {
     )
     .option('--json', 'print the record as JSON')
     .option('--log <file>', 'append the record to a decision log')
+    .option('--sarif <file>', 'write the findings to this file as SARIF')
+    .option('--checks <file>', 'the results that lazycoder checks wrote')
+    .option('--diagnostics <file>', 'a SARIF file from one of your own tools; repeatable', collect)
     .option('--dry-run', 'show units, skipped files and the estimated cost; needs no key')
     .option('--fail-on <level>', `exit 0 unless this gate fails: ${FAIL_ON.join(', ')}`);
   addModelOptions(program).action(async (file: string | undefined, options: ReviewOptions) => {
     const { runReview } = await import('../run-review.js');
     await runReview(file, options, io);
   });
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

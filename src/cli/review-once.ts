@@ -1,0 +1,66 @@
+import path from 'node:path';
+import { credentialsIn } from '../app/credentials.js';
+import type { ReviewJob, ReviewRun } from '../app/job.js';
+import { readObservations } from '../app/observations.js';
+import { reviewChange } from '../app/review-change.js';
+import { counted } from '../domain/text.js';
+import type { ReviewOptions } from './commands/review.js';
+import type { Io } from './io.js';
+import { modelFrom } from './model-options.js';
+import { readSubject, refuseJournalIn } from './subject.js';
+import { teamSettings } from './team-settings.js';
+
+/** All of a review but its model. `root` is the folder that holds the files after the change, if one is known. */
+export type LocalJob = Omit<ReviewJob, 'model'> & { root: string | null };
+
+export interface LocalReview {
+  run: ReviewRun;
+  job: LocalJob;
+  /** Only the detectors ran, though nobody asked for that. */
+  lacksKey: boolean;
+}
+
+export async function readJob(file: string | undefined, options: ReviewOptions, io: Io): Promise<LocalJob> {
+  // The limits are needed to read the change, and the change to know which nested files apply.
+  const { limits } = (await teamSettings(options, io)).settings.guardrails;
+  const subject = await readSubject(file, options, limits, io);
+  const { change, head, root } = subject;
+  const { settings, warnings } = await teamSettings(options, io, { change, head: head?.source ?? null });
+  const observations = await readObservations({
+    resultFile: options.checks && path.resolve(io.cwd, options.checks),
+    sarifFiles: (options.diagnostics ?? []).map((sarif) => path.resolve(io.cwd, sarif)),
+    checks: settings.checks,
+    headSha: head?.sha ?? null,
+    root,
+    paths: change.files.map((changed) => changed.path),
+  });
+  return {
+    ...subject,
+    description: null,
+    settings,
+    observations,
+    warnings: [...subject.warnings, ...warnings],
+    credentials: credentialsIn(io.env),
+    onProgress: (done, units) => io.progress(`Reviewing: ${done} of ${counted(units, 'unit')} done`),
+  };
+}
+
+/** One whole review, from its options to its run. The result is not printed, logged or turned into an exit code. */
+export async function reviewOnce(file: string | undefined, options: ReviewOptions, io: Io): Promise<LocalReview> {
+  const job = await readJob(file, options, io);
+  const { settings, root } = job;
+  const journal = options.agent ?? options.journal;
+  if (journal !== undefined) refuseJournalIn(job.change, path.resolve(io.cwd, journal), root ?? io.cwd);
+
+  const modelFor = settings.mode === 'off' ? null : await modelFrom(options, settings, io);
+  const lacksKey = !modelFor && !options.offline && settings.mode !== 'off';
+  if (lacksKey) {
+    const key = settings.provider === 'openai' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY';
+    io.note(
+      `${key} is not set, so only the detectors run. For the full review set it, or give --agent DIR to let a coding agent answer.`,
+    );
+  }
+
+  const model = modelFor?.(root && `The files after the change are in ${root}.`) ?? null;
+  return { run: await reviewChange({ ...job, model }), job, lacksKey };
+}
