@@ -2,13 +2,15 @@ import fc from 'fast-check';
 import { totalUsage } from '../../src/domain/usage.js';
 import { renderComment } from '../../src/render/comment.js';
 import { renderNotReviewed } from '../../src/render/not-reviewed.js';
-import { aFile, aRecord, HEAD_SHA } from '../support/records.js';
+import { aCheck, aFailureOf, aFile, aRecord, HEAD_SHA } from '../support/records.js';
 
 const render = (fields, options = {}) =>
   renderComment(aRecord(fields), {
     fileUrl: (path, side, line, endLine) => `https://github.test/${side}/${path}#L${line}-${endLine}`,
     runUrl: 'https://github.test/run',
     maxChars: 65_000,
+    commands: false,
+    showSettings: false,
     ...options,
   });
 
@@ -80,7 +82,9 @@ describe('the comment', () => {
   });
 
   test.each([
-    [{ files: [LOCKFILE] }, 'Every changed file is skipped by policy.'],
+    [{ files: [LOCKFILE] }, 'Every changed file is skipped: lockfile.'],
+    [{ files: [aFile('a.py', 'skipped', 'ignored')], offline: true }, 'Every changed file is skipped: ignored.'],
+    [{ offline: true, dismissed: [{ by: 'settings' }] }, 'All that they found was dismissed'],
     [{ files: [] }, 'The change is empty.'],
     [{ files: [aFile('a.py', 'skipped', 'mode is off')], mode: 'off' }, 'The mode is off'],
     [{ offline: true }, 'They found nothing, which is not an approval.'],
@@ -102,6 +106,7 @@ describe('the comment', () => {
     [{}, null, 'cost unknown'],
     [{}, 0.002, 'cost under $0.01'],
     [{ provider: 'agent' }, 0, 'answered by an agent · mode self · 1 call · cost unknown'],
+    [{ provider: 'agent-command' }, 0, 'answered by an agent command · mode self · 1 call · cost unknown'],
   ])('never shows a cost as free: %j, %s', (fields, dollars, footer) => {
     expect(render({ ...fields, usage: totalUsage([{ stage: 'find', tokens: null, dollars }]) })).toContain(footer);
   });
@@ -115,6 +120,100 @@ describe('the comment', () => {
 
   test('links only to web addresses', () => {
     expect(render({ findings: [{}] }, { fileUrl: () => 'javascript:alert(1)' })).toContain('| `app/users.py:19`<br>');
+  });
+});
+
+describe('the comment of a live pull request', () => {
+  test('counts and marks what is new, still open and fixed, but not on a first review', () => {
+    const findings = ['new', 'late', 'open'].map((history, index) => ({ history, line: index + 1 }));
+    const comment = render({ findings, fixed: [{ reason: 'Off by one.' }] });
+    expect(comment).toContain('3 findings · 2 new, 1 still open, 1 fixed · 1 file reviewed');
+    expect(rowsOf(comment).map((row) => /<sub>(New|Still open)\./.exec(row)[1])).toEqual(['New', 'New', 'Still open']);
+    expect(comment).toMatch(/<summary>1 fixed<\/summary>\n\n- <del>`app\/users.py:19` .*Off by one.<\/del>/);
+    expect(render({ findings: [{}] })).not.toMatch(/new,|New|still open|fixed/);
+  });
+
+  test('shows IDs and commands only when they are on and there is something to overrule', () => {
+    const fields = { findings: [{ fingerprint: '0123456789abcdef' }] };
+    expect(render(fields, { commands: true })).toMatch(/ID `01234567`[^]*`\/lazycoder dismiss ID reason`/);
+    expect(render(fields)).not.toMatch(/01234567|\/lazycoder/);
+    expect(render({}, { commands: true })).toBe(render());
+  });
+
+  test('names who decided what, and notifies nobody', () => {
+    const comment = render({
+      findings: [{}],
+      gate: { fail_on: 'block', requested_by: 'asker', accepted: { who: 'owner', why: 'A hotfix.' } },
+      dismissed: [
+        { by: 'maintainer', who: 'keeper', why: 'Test data.' },
+        { by: 'settings', why: 'Allowed here.' },
+      ],
+    });
+    expect(unfolded(comment)).toContain('`asker` asked for this review.');
+    expect(unfolded(comment)).toContain('Accepted by `owner`, for this commit only: A hotfix.');
+    expect(comment).toContain('Dismissed by `keeper`: Test data.');
+    expect(comment).toContain('Dismissed by the settings: Allowed here.');
+    expect(comment).not.toMatch(/@|fail-on/);
+  });
+
+  const high = { findings: [{}] };
+  const lesser = { findings: [{ rule_id: 'R13' }, { rule_id: 'R15' }] };
+  const partial = { files: [aFile('a.py', 'unreviewed', 'over the cap')] };
+  test.each([
+    [null, high, '`fail-on: never` lets this finding'],
+    ['block', lesser, '`fail-on: block` lets these findings'],
+    ['auto', high, '`fail-on: auto` (here `never`) lets this finding'],
+    ['never', partial, '`fail-on: never` lets an incomplete review'],
+    ['never', { ...high, ...partial }, '`fail-on: never` lets this finding and an incomplete review'],
+    ['block', { abstentions: [{ rule_id: 'R4', missing: 'The callers.' }] }, '`fail-on: block` lets this verdict'],
+    ['block', high, null],
+    ['block', partial, null],
+    ['never', {}, null],
+  ])('says in one line what fail-on %s lets through (case %#)', (fail_on, fields, line) => {
+    const lines = render({ ...fields, gate: { fail_on } }).match(/.*fail-on.*/g);
+    expect(lines).toEqual(line && [`The setting ${line} through.`]);
+  });
+
+  test('tells how each check ended, and counts an unfinished one as a gap', () => {
+    const comment = render({
+      findings: [aFailureOf('unit')],
+      checks: [
+        aCheck('lint'),
+        aCheck('unit', 'failed', '2 tests failed.'),
+        aCheck('types', 'failed_on_base'),
+        aCheck('slow', 'timed_out', 'Stopped after 60 s.'),
+        aCheck('docs', 'not_run'),
+        aCheck('stale', 'other_commit'),
+      ],
+    });
+    expect(comment.match(/^(> )?- .*/gm)).toEqual([
+      '> - The check `slow` timed out: Stopped after 60 s.',
+      '> - The check `docs` did not run',
+      '> - The check `stale` ran on another commit',
+      '- `unit` failed: 2 tests failed.',
+      '- `types` fails the same way on the base commit',
+      '- `lint` passed',
+    ]);
+    expect(rowsOf(comment)[0]).toContain('(https://github.test/old/.lazycoder.yml#L4-null) (declares the check)');
+    expect(rowsOf(comment)[0]).toContain('Backed by a check (`unit`)');
+  });
+
+  test('gives the modes that were used, and how many units were reused', () => {
+    const [unit] = aRecord().units;
+    const units = [
+      { ...unit, reused: true },
+      { ...unit, id: 'u2', rules: [], mode: 'separate' },
+      { ...unit, id: 'detectors', rules: [], mode: null },
+    ];
+    expect(render({ units })).toContain('mode self and separate · 1 of 2 units reused · 1 call');
+  });
+
+  test('folds the settings into the job summary alone', () => {
+    const settings = [{ name: 'ignore', value: 'docs/**', origin: '.lazycoder.yml' }];
+    const summary = render({ settings }, { showSettings: true });
+    expect(summary).toContain('| `ignore` | `docs/**` | .lazycoder.yml |');
+    expect(unfolded(summary)).not.toContain('docs/**');
+    expect(render({ settings })).toBe(render());
   });
 });
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { aFile, aRecord } from '../support/records.js';
+import { aCheck, aFailureOf, aFile, aRecord } from '../support/records.js';
 
 const FRAGMENTS = [
   ...'` `` ``` ~~~ | \\| \\ * ** _ ~~ # > - + = 1. [ ] ( ) ! " & : $ $$ x é 😀 --- [x] [^1] [^1]: [!NOTE]'.split(' '),
@@ -7,7 +7,16 @@ const FRAGMENTS = [
   ...'https://example.com www.example.com <https://example.com> [a](https://example.com) ![a](b.png)'.split(' '),
   ...'<b> </details> </sub> </sup> </table> <script> <!-- --> <? <![CDATA[ ::error:: ##[error] ## ::'.split(' '),
   ...[' ', '    ', '\t', '\n', '\n\n', '\r\n', '\0', '\u0085', '\u2028', '\u202E', '\u200B', '\uD800', '\u009B'],
-  ...['<!-- lazycoder -->', '<img src=x>', '\u001B[2J', '\u001B]8;;https://example.com\u0007', '`'.repeat(90)],
+  ...[
+    '<!-- lazycoder -->',
+    '```suggestion',
+    '</del>',
+    '{0}',
+    '<img src=x>',
+    '\u001B[2J',
+    '\u001B]8;;https://example.com\u0007',
+    '`'.repeat(90),
+  ],
 ];
 
 /** Text that tries to become markup, a mention, a runner command or a terminal escape. */
@@ -18,7 +27,16 @@ export const hostileText = fc
 
 /** A record with this text in every field that a report shows. */
 export function recordFullOf(text) {
-  const claim = { file: text, reason: text, quote: text, code: text, backed_by: ['model', 'detector'] };
+  const claim = {
+    file: text,
+    reason: text,
+    quote: text,
+    code: text,
+    tool: text,
+    backed_by: ['model', 'detector', 'check'],
+  };
+  const also_at = [{ file: text, line: 1, end_line: null, side: 'new' }];
+  const statuses = ['passed', 'failed', 'failed_on_base', 'timed_out', 'not_run', 'other_commit'];
   const rubric = ['R4', 'R7', 'R12', 'R13', 'R14', 'R15'].map((id, index) => ({
     id,
     category: text,
@@ -29,12 +47,23 @@ export function recordFullOf(text) {
     model: text,
     head_sha: text,
     files: [aFile(text), aFile(`${text}.lock`, 'skipped', text), aFile(`${text}.bin`, 'unreviewed', text)],
-    findings: [claim, { ...claim, side: 'old' }],
+    findings: [
+      { ...claim, fingerprint: text, fix: text, also_at },
+      { ...claim, side: 'old', history: 'open' },
+      { ...aFailureOf(text), rule_id: 'R15' },
+    ],
+    fixed: [{ ...claim, why: text }],
     notes: [{ ...claim, why: text }],
-    dismissed: [{ ...claim, why: text }],
+    dismissed: [
+      { ...claim, why: text },
+      { ...claim, by: 'maintainer', who: text, why: text },
+    ],
     unresolved: [{ ...claim, rule_id: 'R13' }],
     abstentions: ['R4', 'R14'].map((rule_id) => ({ rule_id, missing: text })),
     rule_errors: [{ rule_id: 'R12', message: text }],
     warnings: [text],
+    checks: statuses.map((status) => aCheck(text, status, text)),
+    gate: { fail_on: 'never', requested_by: text, accepted: { who: text, why: text } },
+    settings: [{ name: text, value: text, origin: text }],
   });
 }

@@ -5,7 +5,7 @@ import { renderPreview } from '../../src/render/preview.js';
 import { renderRules } from '../../src/render/rules.js';
 import { renderTable } from '../../src/render/table.js';
 import { renderTerminal } from '../../src/render/terminal.js';
-import { aFile, aRecord } from '../support/records.js';
+import { aCheck, aFile, aRecord } from '../support/records.js';
 import { hostileText, recordFullOf } from './hostile-text.js';
 
 const PLAIN = { color: false, width: 72 };
@@ -50,6 +50,29 @@ This review is incomplete, so it cannot approve the change.
 commit 3f9c2ab · claude-opus-5-6 · mode self · 1 call · cost $0.08
 BLOCK (incomplete)  1 finding · 1 file reviewed · 1 unreviewed
 `);
+  });
+
+  test('shows a fix, what was fixed and the checks', () => {
+    const findings = [{ quote: 'if a:', reason: 'Inverted.', fix: 'if not a:\r\n\treturn\r\n', history: 'open' }];
+    const record = aRecord({ findings, fixed: [{ reason: 'A leak.' }], checks: [aCheck('lint')] });
+    expect(renderTerminal(record, PLAIN)).toContain(`  Inverted.
+  Possible fix:
+  + if not a:
+  +     return
+  Still open. Backed by the model and triage
+
+1 fixed
+  - app/users.py:19 R7 security: A leak. The cited code has changed.
+
+Checks
+  - \`lint\` passed
+`);
+  });
+
+  test('says what the gate lets through only when one was chosen', () => {
+    const shown = (fail_on) => renderTerminal(aRecord({ findings: [{}], gate: { fail_on } }), PLAIN);
+    expect(shown('never')).toContain('The setting `fail-on: never` lets this finding through.\nBLOCK');
+    expect(shown(null)).not.toContain('fail-on');
   });
 
   test('says the same in colour, and is green only for an approval', () => {

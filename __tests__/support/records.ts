@@ -1,4 +1,5 @@
-import { DETECTOR_UNIT } from '../../src/domain/finding.js';
+import { CHECK_UNIT, DETECTOR_UNIT } from '../../src/domain/finding.js';
+import { sha256 } from '../../src/domain/hash.js';
 import { buildRecord } from '../../src/domain/record.js';
 import { totalUsage } from '../../src/domain/usage.js';
 import { outcomeKey } from '../../src/domain/verdict.js';
@@ -19,12 +20,22 @@ export function aFile(path, status = 'reviewed', reason = null) {
   return { path, status, reason, additions: 2, deletions: 1 };
 }
 
+export function aCheck(name, status = 'passed', detail = '') {
+  return { name, rule_id: 'R14', status, exit_code: status === 'passed' ? 0 : 1, detail };
+}
+
+/** The finding of a check that failed with no line of its own. */
+export function aFailureOf(tool) {
+  const place = { unit: CHECK_UNIT, file: '.lazycoder.yml', line: 4, quote: 'npm test' };
+  return { ...place, rule_id: 'R14', reason: `The check "${tool}" failed.`, tool, backed_by: ['check'] };
+}
+
 /**
  * A valid record, `APPROVE` unless told otherwise. Any field of a draft may be given.
  *
  * Entries of `findings`, `notes`, `dismissed` and `unresolved` may be partial, with `file`, `line`, `end_line` and
  * `side` in place of a location. `abstentions` are `{ rule_id, missing }` and `rule_errors` are `{ rule_id, message }`.
- * The unit, the outcomes and the entries of cited files are made to agree with them.
+ * The unit, the outcomes and the entries of cited files are made to agree with them. `reused` marks that unit.
  */
 export function aRecord({
   findings = [],
@@ -38,6 +49,7 @@ export function aRecord({
   files = [aFile('app/users.py')],
   rubric = RUBRIC,
   offline = false,
+  reused = false,
   ...fields
 } = {}) {
   const unit = offline ? DETECTOR_UNIT : UNIT;
@@ -55,7 +67,8 @@ export function aRecord({
   const doubted = candidates(unresolved, {});
   const errors = rule_errors.map((error) => ({ unit, ...error }));
 
-  const cited = new Set(found.map((finding) => finding.location.file));
+  const ofChecks = found.filter((finding) => finding.unit === CHECK_UNIT);
+  const cited = new Set(found.filter((finding) => !ofChecks.includes(finding)).map((finding) => finding.location.file));
   for (const file of files) cited.delete(file.path);
   const allFiles = [...files, ...[...cited].map((path) => aFile(path))];
   const read = allFiles.filter((file) => file.status === 'reviewed').map((file) => file.path);
@@ -86,10 +99,15 @@ export function aRecord({
     diff_sha256: 'd'.repeat(64),
     rubric_sha256: 'e'.repeat(64),
     rubric,
-    units:
-      read.length > 0 ? [{ id: unit, files: read, rules: planned, mode: offline ? null : 'self', reused: false }] : [],
+    units: [
+      ...(read.length > 0 ? [{ id: unit, files: read, rules: planned, mode: offline ? null : 'self', reused }] : []),
+      ...(ofChecks.length > 0 ? [{ id: CHECK_UNIT, files: [], rules: [], mode: null, reused: false }] : []),
+    ],
     files: allFiles,
-    rule_results: results,
+    rule_results: [
+      ...results,
+      ...ofChecks.map(({ rule_id, unit, severity }) => ({ rule_id, unit, severity, outcome: 'fail', missing: null })),
+    ],
     rule_errors: errors,
     findings: found,
     notes: candidates(notes, { rule_id: 'R15', why: 'It does not change behaviour.' }),
@@ -110,7 +128,7 @@ function aCandidate({ file = 'app/users.py', line = 19, end_line = null, side = 
   return {
     rule_id: 'R7',
     reason: 'The name is put into the SQL text, so a caller can run any query.',
-    fingerprint: index.toString(16).padStart(16, '0'),
+    fingerprint: sha256(String(index)).slice(0, 16),
     location: { file, line, end_line, side },
     quote: `    cursor.execute(f"SELECT * FROM users WHERE name = '{name}'")`,
     code: null,

@@ -1,11 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
+import { linesOfFix } from '../../src/domain/fix.js';
 import { collapseSpace } from '../../src/domain/text.js';
 import { renderComment } from '../../src/render/comment.js';
 import { visible } from '../../src/render/inert.js';
+import { renderInline, renderInlineEnded } from '../../src/render/inline.js';
 import { code, link, prose, tableRow } from '../../src/render/markdown.js';
 import { renderNotReviewed } from '../../src/render/not-reviewed.js';
 import { hostileText, recordFullOf } from '../render/hostile-text.js';
+import { aFile, aRecord } from '../support/records.js';
 
 const EXTENSIONS = ['table', 'autolink', 'strikethrough', 'tagfilter', 'footnotes'];
 const ENTITIES = { lt: '<', gt: '>', quot: '"', amp: '&' };
@@ -13,6 +16,8 @@ const OPTIONS = {
   fileUrl: (path, side, line) => `https://github.test/${side}/${path}#L${line}`,
   runUrl: 'https://github.test/run',
   maxChars: 65_000,
+  commands: true,
+  showSettings: true,
 };
 
 /** What GitHub acts on in rendered text outside code. */
@@ -31,13 +36,10 @@ const structure = (page) =>
     .filter((tag) => !/^<\/?code>$/.test(tag))
     .map((tag) => tag.replace(/href="https:\/\/github\.test\/[^"]*"/, 'href'));
 
-const textOf = (page) =>
-  page
-    .replace(/<[^>]*>/g, '')
-    .replace(/&(lt|gt|quot|amp);/g, (_, name) => ENTITIES[name])
-    .replace(/[\u2060\u200B]/g, '');
+const decoded = (text) => text.replace(/&(lt|gt|quot|amp);/g, (_, name) => ENTITIES[name]);
+const textOf = (page) => decoded(page.replace(/<[^>]*>/g, '')).replace(/[\u2060\u200B]/g, '');
 
-const outsideCode = (page) => textOf(page.replace(/<code>.*?<\/code>|<br>/g, ' '));
+const outsideCode = (page) => textOf(page.replace(/<code>.*?<\/code>|<br>/gs, ' '));
 const withoutBackticks = (text) => text.replaceAll('`', '');
 const holds = (property) => fc.assert(fc.property(hostileText, property), { seed: 5, numRuns: 300 });
 
@@ -62,6 +64,50 @@ describe('text stays text under cmark-gfm', () => {
       expect(structure(page)).toEqual(benign);
       expect(outsideCode(page)).not.toMatch(LIVE);
     });
+  });
+
+  test('so does the comment of a skip, whatever its reason', () => {
+    const comment = (text) => html(renderComment(aRecord({ files: [aFile(text, 'skipped', text)] }), OPTIONS));
+    const benign = structure(comment('plain'));
+    holds((text) => {
+      const page = comment(text);
+      expect(structure(page)).toEqual(benign);
+      expect(outsideCode(page).replace('$0.00', '')).not.toMatch(LIVE);
+    });
+  });
+
+  test.each(['fixed', 'dismissed'])('so does an inline comment, before and after it is %s', (kind) => {
+    const comments = (text) => {
+      const record = recordFullOf(text);
+      const body = renderInline(record.findings[0], record, OPTIONS);
+      return `${body}\n${renderInlineEnded(body, { kind, why: text, who: text, sha: text })}`;
+    };
+    const benign = structure(html(comments('plain')));
+    holds((text) => {
+      const markdown = comments(text);
+      const page = html(markdown);
+      expect(structure(page)).toEqual(benign);
+      expect(outsideCode(page)).not.toMatch(LIVE);
+      expect(markdown).not.toMatch(/<!--|##\[/);
+    });
+  });
+
+  test('a suggestion arrives byte for byte or not at all, and ends with its finding', () => {
+    let suggested = 0;
+    holds((fix) => {
+      const record = aRecord({ findings: [{ fix, fix_checked: true }] });
+      const body = renderInline(record.findings[0], record, OPTIONS);
+      const blocks = [...html(body).matchAll(/<code class="language-suggestion">([^<]*)<\/code>/g)];
+      expect(blocks.map(([, text]) => decoded(text))).toEqual(
+        body.includes('Possible fix') ? [] : [`${linesOfFix(fix).join('\n')}\n`],
+      );
+      suggested += blocks.length;
+
+      const ended = renderInlineEnded(body, { kind: 'fixed', why: 'Gone.', who: null, sha: null });
+      expect(html(ended)).not.toContain('language-suggestion');
+      expect(body).not.toContain('<!-- lazycoder');
+    });
+    expect(suggested).toBeGreaterThan(100);
   });
 
   test('code survives to the character, in a table and outside one', () => {

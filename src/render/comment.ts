@@ -39,9 +39,9 @@ const COMMANDS =
 export function renderComment(record: ReviewRecord, options: CommentOptions): string {
   const facts = outline(record);
   const commit = record.head_sha === null ? [] : [`Commit ${code(shortSha(record.head_sha))}`];
+  const opening = [heading(record.verdict, facts.headline), [...commit, ...facts.counts].join(' · ')].join(BLOCK_GAP);
   const top = [
-    heading(record.verdict, facts.headline),
-    [...commit, ...facts.counts].join(' · '),
+    opening,
     ...[facts.caveat, ...facts.decisions, facts.leniency].flatMap((line) => (line === null ? [] : [prose(line)])),
   ];
   const run = options.runUrl === null ? [] : [link('workflow run', options.runUrl)];
@@ -57,7 +57,7 @@ export function renderComment(record: ReviewRecord, options: CommentOptions): st
   const kept = fit(byPriority, options.maxChars - Math.max(...notices));
   const leftOut = findings.reduce((count, entry) => count - (kept.get(entry) ?? 0), facts.findings.length);
   const cut = page([...blocks.map((entry) => renderBlock(entry, kept.get(entry))), shortened(leftOut, options)]);
-  return cut.length <= options.maxChars ? cut : clip(top.join(BLOCK_GAP), options.maxChars);
+  return cut.length <= options.maxChars ? cut : clip(opening, options.maxChars);
 }
 
 /** The blocks in reading order, and in the order in which they get room: findings before any other fold. */
