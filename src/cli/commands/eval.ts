@@ -22,19 +22,51 @@ interface EvalOptions extends CaseOptions {
   pack?: string;
   record?: string;
   answers?: string;
+  reviews?: string;
+  scenarios?: string;
+  reports?: string;
 }
+
+const DEFAULT_REPORTS = path.join('.lazycoder', 'reports');
 
 export function addEvalCommand(program: Command, io: Io): void {
   const command = program
     .command('eval')
-    .description('review the fixture packs and grade each case')
+    .description('review the fixture packs and grade each case, or score written reviews')
     .option('--pack <name>', 'only this pack')
     .option('--record <file>', "save the model's answers")
     .addOption(new Option('--answers <file>', 'replay saved answers').conflicts(['record', 'agent', 'offline']));
-  addCaseOptions(command).action((options: EvalOptions) => runEval(options, io));
+  addCaseOptions(command);
+
+  const packOptions = command.options.map((option) => option.attributeName()).filter((name) => name !== 'json');
+  command
+    .addOption(new Option('--reviews <dir>', 'score the written reviews here, with no model').conflicts(packOptions))
+    .option('--scenarios <path>', 'with --reviews: more scenarios, a JSON file or a folder of them')
+    .option('--reports <dir>', `with --reviews: where each report goes (default: ${DEFAULT_REPORTS})`)
+    .action((options: EvalOptions) =>
+      options.reviews === undefined ? runEval(options, io) : scoreWritten(options.reviews, options, io),
+    );
+}
+
+async function scoreWritten(reviews: string, options: EvalOptions, io: Io): Promise<void> {
+  const { renderReports, writeReports } = await import('../../evals/written/reports.js');
+  const { loadSuite } = await import('../../evals/written/scenario.js');
+  const { scoreReviews } = await import('../../evals/written/score.js');
+
+  const suite = loadSuite(options.scenarios === undefined ? undefined : path.resolve(io.cwd, options.scenarios));
+  const scenarios = scoreReviews(path.resolve(io.cwd, reviews), suite);
+  const folder = path.resolve(io.cwd, options.reports ?? DEFAULT_REPORTS);
+  writeReports(scenarios, folder);
+
+  const passed = scenarios.every(({ status }) => status === 'passed');
+  io.out(options.json ? inertJson({ passed, scenarios }, 2) : renderReports(scenarios, folder));
+  io.exit(passed ? 0 : EXIT_FELL_SHORT);
 }
 
 async function runEval(options: EvalOptions, io: Io): Promise<void> {
+  if (options.scenarios !== undefined || options.reports !== undefined) {
+    throw new InputError('--scenarios and --reports are for written reviews. Give --reviews DIR as well.');
+  }
   const { selectCases } = await import('../../evals/case.js');
   const { waitingOf } = await import('../../evals/run-cases.js');
   const { gradePacks } = await import('../../evals/packs/grade.js');
