@@ -47,6 +47,6 @@ test.each([
 ])('an ended comment says so on top, and keeps its fix only to be read: %j', (ending, news) => {
   const body = checked('return a');
   expect(renderInlineEnded(body, { ...ending, why: 'It is safe.', sha: HEAD_SHA })).toBe(
-    `${news}\n\n---\n\n${body.replace('```suggestion', '```text')}`,
+    `${news}\n\n<details><summary>The finding</summary>\n\n${body.replace('```suggestion', '```text')}\n</details>\n`,
   );
 });

@@ -2,7 +2,7 @@ import { MASK } from '../domain/defect-code.js';
 import type { Finding } from '../domain/finding.js';
 import { linesOfFix } from '../domain/fix.js';
 import type { ReviewRecord } from '../domain/record.js';
-import { BLOCK_GAP } from './blocks.js';
+import { BLOCK_GAP, folded, renderBlock } from './blocks.js';
 import { claimOf, dismissalOf, evidenceOf, fixTitle } from './claims.js';
 import { shortSha } from './figures.js';
 import { SEVERITY_LABELS } from './heading.js';
@@ -47,7 +47,8 @@ export function renderInlineEnded(originalBody: string, { kind, why, who, sha }:
     kind === 'fixed'
       ? `✅ **Fixed**${sha === null ? '' : ` as of ${code(shortSha(sha))}`}: ${prose(why)}`
       : `⚪ ${prose(dismissalOf({ by: 'maintainer', who, why }))}`;
-  return [news, '---', originalBody.replace(/(?<=```|~~~)[ \t]*suggestion/gi, 'text')].join(BLOCK_GAP);
+  const original = originalBody.trimEnd().replace(/(?<=```|~~~)[ \t]*suggestion/gi, 'text');
+  return `${news}${BLOCK_GAP}${renderBlock(folded('The finding', [original]))}\n`;
 }
 
 function suggestionOf({ fix, fix_checked, location }: Finding): string | null {
