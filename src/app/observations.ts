@@ -6,9 +6,9 @@ import { readReportFile } from '../checks/report-file.js';
 import { parseResultFile, type ResultFile } from '../checks/result-file.js';
 import type { Check, CheckEntry, Diagnostic, Observations } from '../domain/check.js';
 import { InputError } from '../domain/errors.js';
+import { SECURITY_RULE } from '../domain/rubric.js';
 import { counted } from '../domain/text.js';
 
-const SECURITY_RULE = 'R7';
 const CORRECTNESS_RULE = 'R13';
 
 export interface ObservationSources {

@@ -1,0 +1,35 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Io } from '../io.js';
+import { CONFIG_HELP } from '../model-options.js';
+
+export interface ChecksOptions {
+  base: string;
+  head: string;
+  out: string;
+  config?: string;
+  memory: number;
+  processes: number;
+  disk: number;
+}
+
+export function addChecksCommand(program: Command, io: Io): void {
+  program
+    .command('checks')
+    .description("run the base commit's checks in a sandbox, for a review to read")
+    .requiredOption('--base <ref>', 'the branch whose settings list the checks')
+    .requiredOption('--out <file>', 'where to write the result')
+    .option('--head <ref>', 'the commit to check', 'HEAD')
+    .option('--config <path>', CONFIG_HELP)
+    .option('--memory <MB>', 'memory for one check', wholeNumber, 4096)
+    .option('--processes <count>', 'processes and threads for one check', wholeNumber, 1024)
+    .option('--disk <MB>', "room for a check's copy of the tree, held in memory", wholeNumber, 4096)
+    .action(async (options: ChecksOptions) => {
+      const { runChecksCommand } = await import('../run-checks.js');
+      await runChecksCommand(options, io);
+    });
+}
+
+function wholeNumber(value: string): number {
+  if (/^[1-9]\d{0,6}$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Give a whole number above 0, with no unit.');
+}

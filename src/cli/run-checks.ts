@@ -1,0 +1,74 @@
+import { lstatSync } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { runChecks } from '../app/run-checks.js';
+import { InputError, messageOf } from '../domain/errors.js';
+import { counted } from '../domain/text.js';
+import { shortSha } from '../render/figures.js';
+import { inertJson, inertLine } from '../render/inert.js';
+import { git, mergeBase, resolveCommit } from '../sources/git-repository.js';
+import { locateBase } from './checkout.js';
+import type { ChecksOptions } from './commands/checks.js';
+import type { Io } from './io.js';
+import { teamSettings } from './team-settings.js';
+
+export async function runChecksCommand(options: ChecksOptions, io: Io): Promise<void> {
+  const { root, headSha, baseSha } = await locateCommits(options, io.cwd);
+  const { checks } = (await teamSettings(options, io)).settings;
+  if (checks.length === 0) io.note(inertLine(`The settings of "${options.base}" list no checks.`));
+  if ((await git(root, ['status', '--porcelain', '--untracked-files=no'])).stdout.length > 0) {
+    io.note(`The work tree has uncommitted changes. The checks do not see them: they run on ${shortSha(headSha)}.`);
+  }
+
+  // A bad path fails before the checks run, and no older result is left to stand in for this one.
+  const out = path.resolve(io.cwd, options.out);
+  await writing(out, async () => {
+    await writePlainFile(out, '');
+    await rm(out);
+  });
+
+  const results = await runChecks({
+    checks,
+    root,
+    headSha,
+    baseSha,
+    limits: { memoryMegabytes: options.memory, processes: options.processes, diskMegabytes: options.disk },
+    env: io.env,
+    onStart: ({ name }) => io.progress(inertLine(`Running ${name}`)),
+    onResult: ({ name, status, detail }) =>
+      io.out(inertLine(`${name}: ${status.replaceAll('_', ' ')}. ${detail}`.trim())),
+  });
+  await writing(out, () => writePlainFile(out, `${inertJson(results, 2)}\n`));
+  io.note(inertLine(`Wrote the results of ${counted(checks.length, 'check')} on ${shortSha(headSha)} to ${out}`));
+  // Whether a failure matters is for the review to say.
+  io.exit(0);
+}
+
+async function locateCommits({ base, head }: ChecksOptions, cwd: string) {
+  const { root, tip } = await locateBase(base, cwd);
+  const headSha = await resolveCommit(root, head);
+  if (headSha === null)
+    throw new InputError(`"${head}" is not a commit of this clone. Check the name, or fetch it first.`);
+  const baseSha = await mergeBase(root, tip, headSha);
+  if (baseSha === null) {
+    throw new InputError(
+      `"${head}" and "${base}" have no common ancestor here. In a shallow clone, run git fetch --unshallow.`,
+    );
+  }
+  return { root, headSha, baseSha };
+}
+
+/** The change may have put a link at this path, and a write would follow it out of the checkout. */
+async function writePlainFile(file: string, text: string): Promise<void> {
+  if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false) throw new Error('it is not a plain file');
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(file, text);
+}
+
+async function writing(file: string, write: () => Promise<void>): Promise<void> {
+  try {
+    await write();
+  } catch (cause) {
+    throw new InputError(`Cannot write ${file} (${messageOf(cause)}). Give --out a writable file.`, { cause });
+  }
+}

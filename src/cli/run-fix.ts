@@ -1,0 +1,61 @@
+import path from 'node:path';
+import { prepare } from '../app/prepare.js';
+import { InputError } from '../domain/errors.js';
+import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';
+import { counted } from '../domain/text.js';
+import { inertLine } from '../render/inert.js';
+import { palette } from '../render/palette.js';
+import { renderTerminal } from '../render/terminal.js';
+import { git } from '../sources/git-repository.js';
+import { applyRound, fixablesOf, type Round } from './apply-round.js';
+import type { FixOptions } from './commands/fix.js';
+import { fixDiff } from './fix-diff.js';
+import { RoundCount } from './round-count.js';
+import type { Io } from './io.js';
+import { reportPending } from './pending.js';
+import { reviewOnce, type LocalJob } from './review-once.js';
+
+const MOST_ROUNDS = 2;
+
+export async function runFix(options: FixOptions, io: Io): Promise<void> {
+  const journal = options.agent ?? options.journal;
+  let rounds: RoundCount | undefined;
+
+  for (;;) {
+    const { run, job, lacksKey } = await reviewOnce(undefined, options, io);
+    if (run.kind === 'pending') return reportPending(run.requests, io);
+    if (run.kind === 'unanswered') throw new InputError(`Not reviewed. ${run.failure.message}`);
+    const { root, base, head } = job;
+    if (root === null || !base?.sha || !head) throw new Error('a review with --base has no checkout');
+    rounds ??= new RoundCount(journal && path.resolve(io.cwd, journal), root, base.sha);
+
+    const { record } = run;
+    const fixables = fixablesOf(record);
+    const round = await applyRound(rounds.count < MOST_ROUNDS ? fixables : [], head, root, rounds);
+    // An agent reads the list of requests from stdout.
+    await show(round, job, io, options.agent === undefined ? 'out' : 'note');
+
+    if (round.fixed.length === 0) {
+      io.note(summary(rounds.count, fixables.length));
+      io.out(renderTerminal(record, io.style));
+      return io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
+    }
+    if ((await git(root, ['diff-index', '--patch', base.sha, '--'], { maxBytes: 1 })).stdout.length === 0) {
+      io.note('The fixes undid the whole change, so nothing is left to review.');
+      return io.exit(0);
+    }
+  }
+}
+
+async function show({ fixed, refusals }: Round, job: LocalJob, io: Io, stream: 'out' | 'note'): Promise<void> {
+  for (const refusal of refusals) io.note(inertLine(refusal));
+  if (fixed.length === 0) return;
+  const { redactor } = await prepare(job);
+  for (const file of fixed) io[stream](await fixDiff(file, redactor, palette(stream === 'out' && io.style.color)));
+}
+
+function summary(rounds: number, fixables: number): string {
+  if (rounds === 0) return 'No fix was applied.';
+  const stopped = rounds === MOST_ROUNDS && fixables > 0 ? ', which is the limit' : '';
+  return `Applied ${counted(rounds, 'round')} of fixes${stopped}. Nothing was staged or committed.`;
+}
