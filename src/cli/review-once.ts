@@ -3,6 +3,7 @@ import { credentialsIn } from '../app/credentials.js';
 import type { ReviewJob, ReviewRun } from '../app/job.js';
 import { readObservations } from '../app/observations.js';
 import { reviewChange } from '../app/review-change.js';
+import { InputError } from '../domain/errors.js';
 import { counted } from '../domain/text.js';
 import type { ReviewOptions } from './commands/review.js';
 import type { Io } from './io.js';
@@ -21,6 +22,8 @@ export interface LocalReview {
 }
 
 export async function readJob(file: string | undefined, options: ReviewOptions, io: Io): Promise<LocalJob> {
+  if (file !== undefined && options.base !== undefined) throw new InputError('Give either a diff or --base, not both.');
+
   // The limits are needed to read the change, and the change to know which nested files apply.
   const { limits } = (await teamSettings(options, io)).settings.guardrails;
   const subject = await readSubject(file, options, limits, io);

@@ -18,7 +18,6 @@ export async function readSubject(
   limits: Limits,
   io: Io,
 ): Promise<Subject> {
-  if (file !== undefined && base !== undefined) throw new InputError('Give either a diff or --base, not both.');
   if (base !== undefined) return readCheckout(base, io.cwd, limits);
   if (file === undefined) {
     throw new InputError('Name a change: a diff file, - for standard input, or --base REF. See lazycoder --help.');

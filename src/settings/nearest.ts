@@ -12,7 +12,7 @@ export function advise(given: string, valid: readonly string[]): string {
   const plain = (name: string) => clip(name, LONGEST_SHOWN).toLowerCase().replaceAll('_', '-');
   const [typed, names] = [plain(given), valid.map(plain)];
   const best = closest(typed, names);
-  const isNear = distance(typed, best) <= Math.max(1, Math.floor(best.length / 3));
+  const isNear = distance(typed, best) <= Math.ceil(best.length / 3);
   const meant = valid[isNear ? names.indexOf(best) : names.findIndex((name) => isPartOf(typed, name))];
   return `${meant === undefined ? '' : `Did you mean ${meant}? `}Use one of: ${valid.join(', ')}.`;
 }

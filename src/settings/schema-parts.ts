@@ -1,9 +1,6 @@
 import { z } from 'zod';
 import { advise, shown } from './nearest.js';
 
-/** Whoever can commit to a repository must not decide where its code and the key are sent, or what a reviewer's machine runs. */
-const CONNECTION_KEY = /provider|endpoint|url|host|proxy|key|secret|password|token$|^agent|^command$/i;
-
 const SAYS_NO = /^(?:no|false|none|disabled?)$/i;
 const SAYS_YES = /^(?:yes|true|enabled?)$/i;
 
@@ -24,17 +21,15 @@ function scalarText(input: unknown): string {
   return typeof input === 'string' || typeof input === 'number' || typeof input === 'boolean' ? String(input) : '';
 }
 
-export function section<Shape extends z.ZodRawShape>(shape: Shape) {
+/** `objection` may say why a key is refused, where it is more than a slip. */
+export function section<Shape extends z.ZodRawShape>(shape: Shape, objection?: (key: string) => string | undefined) {
   const names = Object.keys(shape);
   return z.strictObject(shape, {
     error(issue) {
       if (issue.code !== 'unrecognized_keys')
         return `${complaint(issue.input)} Write "key: value" lines, with keys from: ${names.join(', ')}.`;
       const [key = ''] = issue.keys;
-      const advice = advise(key, names);
-      return CONNECTION_KEY.test(key) && !advice.startsWith('Did you mean')
-        ? 'Providers, endpoints, keys and agent commands never come from this file. Use a workflow input, a flag or the environment.'
-        : `There is no such key. ${advice}`;
+      return objection?.(key) ?? `There is no such key. ${advise(key, names)}`;
     },
   });
 }

@@ -43,8 +43,7 @@ const check = section({
   format: oneOf(CHECK_FORMATS).describe('How to read the output. Told from the output if left out.').optional(),
 });
 
-/** The shape of `.lazycoder.yml`. */
-export const settingsFileSchema = section({
+const keys = {
   model: text().describe('The model that reviews.'),
   'max-tokens': count(1, LARGEST_COUNT).describe('The most tokens in one answer, thinking included.'),
   mode: oneOf(MODES).describe('Who triages: the same conversation, a fresh reader, or nobody, with no review.'),
@@ -70,7 +69,16 @@ export const settingsFileSchema = section({
   ),
   limits: limits.describe('Bounds on size, time and look-ups.'),
   checks: listOf(check).describe('Your own linters and tests, for lazycoder checks to run.'),
-}).partial();
+};
+
+/** Whoever can commit to a repository must not decide where its code and the key are sent. */
+function refuseConnection(key: string): string | undefined {
+  if (!/provider|endpoint|url|host|proxy|key|secret|password|^(?!max).*token$|^agent/i.test(key)) return undefined;
+  return 'Providers, endpoints, keys and agent commands never come from this file. Use a workflow input, a flag or the environment.';
+}
+
+/** The shape of `.lazycoder.yml`. */
+export const settingsFileSchema = section(keys, refuseConnection).partial();
 
 export type FileValues = z.infer<typeof settingsFileSchema>;
 

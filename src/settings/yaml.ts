@@ -60,8 +60,9 @@ function firstFault(document: Document): { offset: number; remedy: string } | un
   }));
   const anchors = new Set<string>();
   visit(document, {
-    Value(_, { anchor }) {
+    Value(_, { anchor, tag, range }) {
       if (anchor) anchors.add(anchor);
+      if (tag === '!') faults.push({ offset: range?.[0] ?? 0, remedy: QUOTE_IT });
     },
     Alias(_, { source, range }) {
       if (!anchors.has(source)) faults.unshift({ offset: range?.[0] ?? 0, remedy: QUOTE_IT });
