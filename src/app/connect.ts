@@ -1,12 +1,15 @@
+import { existsSync } from 'node:fs';
 import { InputError } from '../domain/errors.js';
 import { agentModel } from '../models/agent.js';
 import { withJournal } from '../models/journaled.js';
 import type { Model } from '../review/model.js';
+import { BUILT_IN } from '../settings/provenance.js';
 import type { Settings } from '../settings/settings.js';
 import { trackedFiles } from '../sources/git-repository.js';
-import { existsSync } from 'node:fs';
+import { credentialsIn, withoutCredentials } from './credentials.js';
 
 export interface Connection {
+  /** The key of `settings.provider`, or empty. */
   apiKey: string;
   env: Record<string, string | undefined>;
   settings: Settings;
@@ -14,25 +17,70 @@ export interface Connection {
   journalDir?: string | undefined;
 }
 
-export async function connectModel({ apiKey, env, settings, journalDir }: Connection): Promise<Model> {
-  const { anthropicModel } = await import('../models/anthropic.js');
-  const model = anthropicModel({
-    apiKey,
-    baseUrl: env.ANTHROPIC_BASE_URL || undefined,
-    id: settings.model,
-    catalog: settings.catalog,
-    callSeconds: settings.guardrails.limits.call_seconds,
-    proxyEnv: env,
-  });
-  if (journalDir === undefined) return model;
-  await refuseTrackedJournal(journalDir);
-  return withJournal(model, journalDir);
+export interface AgentCommand extends Omit<Connection, 'apiKey'> {
+  /** A line for the system's shell. */
+  command: string;
+  cwd: string;
+  /** The model's name in the record. */
+  id: string;
 }
 
-/** The agent's model for a tree, which `treeNote` locates. */
-export async function connectAgent(dir: string, id: string): Promise<(treeNote: string | null) => Model> {
+/** The model for a tree, which `treeNote` locates. */
+type ModelForTree = (treeNote: string | null) => Model;
+
+export async function connectModel(connection: Connection): Promise<Model> {
+  const journaled = await journalAt(connection.journalDir);
+  return journaled(await providerModel(connection));
+}
+
+export async function connectAgent(dir: string, id: string): Promise<ModelForTree> {
   await refuseTrackedJournal(dir);
   return (treeNote) => agentModel({ dir, id, treeNote });
+}
+
+export async function connectAgentCommand(options: AgentCommand): Promise<ModelForTree> {
+  const { command, cwd, env, settings, id, journalDir } = options;
+  if (command.trim() === '') throw new InputError('The agent command is empty. Give a command line to run.');
+  const journaled = await journalAt(journalDir);
+  const { agentCommand } = await import('../models/agent-command.js');
+  const modelFor = agentCommand({
+    command,
+    cwd,
+    // The agent reads untrusted text, and with a key in reach it would bill that in place of its subscription.
+    env: withoutCredentials(env),
+    id,
+    callSeconds: settings.guardrails.limits.call_seconds,
+    credentials: credentialsIn(env),
+  });
+  return (treeNote) => journaled(modelFor(treeNote));
+}
+
+/** Each SDK is large, so only the chosen one is loaded. */
+async function providerModel({ apiKey, env, settings }: Connection): Promise<Model> {
+  const { provider, model: id, catalog, guardrails } = settings;
+  const options = { id, catalog, callSeconds: guardrails.limits.call_seconds };
+  switch (provider) {
+    case 'anthropic': {
+      const { anthropicModel } = await import('../models/anthropic.js');
+      return anthropicModel({ ...options, apiKey, baseUrl: env.ANTHROPIC_BASE_URL, proxyEnv: env });
+    }
+    case 'bedrock':
+      return (await import('../models/bedrock.js')).bedrockModel({ ...options, env });
+    case 'vertex':
+      return (await import('../models/vertex.js')).vertexModel({ ...options, env });
+    case 'openai':
+      // A server that ignores the name would have its answers recorded and priced as Claude's.
+      if (settings.provenance.some(({ name, origin }) => name === 'model' && origin === BUILT_IN)) {
+        throw new InputError('The provider openai has no default model. Set model to one that the server lists.');
+      }
+      return (await import('../models/openai.js')).openAiModel({ ...options, apiKey, env });
+  }
+}
+
+async function journalAt(dir: string | undefined): Promise<(model: Model) => Model> {
+  if (dir === undefined) return (model) => model;
+  await refuseTrackedJournal(dir);
+  return (model) => withJournal(model, dir);
 }
 
 /** Requests are predictable, so an author could commit the answers to their own review. */

@@ -20,12 +20,12 @@ export interface ProviderChoice {
 const SECRET_VARIABLES = [
   'ANTHROPIC_API_KEY',
   'ANTHROPIC_AUTH_TOKEN',
-  'ANTHROPIC_VERTEX_ACCESS_TOKEN',
   'AWS_ACCESS_KEY_ID',
   'AWS_BEARER_TOKEN_BEDROCK',
   'AWS_CONTAINER_AUTHORIZATION_TOKEN',
   'AWS_SECRET_ACCESS_KEY',
   'AWS_SESSION_TOKEN',
+  'OPENAI_ADMIN_KEY',
   'OPENAI_API_KEY',
 ];
 
@@ -58,4 +58,8 @@ export function chooseProvider({
 /** Every provider's secret in the environment, whichever provider is in use, for masking. */
 export function credentialsIn(env: Env): string[] {
   return SECRET_VARIABLES.map((name) => env[name]?.trim() ?? '').filter((value) => value.length >= SHORTEST_SECRET);
+}
+
+export function withoutCredentials(env: Env): Env {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !SECRET_VARIABLES.includes(name)));
 }

@@ -4,9 +4,9 @@ import { decodeText } from '../domain/decode.js';
 import { messageOf } from '../domain/errors.js';
 import { clip, collapseSpace } from '../domain/text.js';
 
-const MAX_ANSWER_BYTES = 2_000_000;
+export const MAX_ANSWER_BYTES = 2_000_000;
 
-type Answer = { input: unknown } | { problem: string };
+export type ParsedAnswer = { input: unknown } | { problem: string };
 
 /** Part of the file, with the number of the line on which it starts. */
 interface Excerpt {
@@ -17,7 +17,7 @@ interface Excerpt {
 const toolCallSchema = z.object({ name: z.string(), input: z.looseObject({}) });
 
 /** Null when there is no answer yet. Only the wrapping is forgiven: the review validates what is inside. */
-export async function readAnswer(file: string, answerTool: string): Promise<Answer | null> {
+export async function readAnswer(file: string, answerTool: string): Promise<ParsedAnswer | null> {
   const stats = await stat(file).catch(() => null);
   if (!stats) return null;
   if (!stats.isFile()) return { problem: 'The answer is not a regular file.' };
@@ -29,7 +29,8 @@ export async function readAnswer(file: string, answerTool: string): Promise<Answ
   }
 }
 
-function parseAnswer(text: string, answerTool: string): Answer {
+/** One JSON value, bare or in a code fence, and either the tool's input or a call of it. */
+export function parseAnswer(text: string, answerTool: string): ParsedAnswer {
   if (text.trim() === '') return { problem: 'The answer is empty.' };
   const [json = { text, firstLine: 1 }, ...others] = fencedObjects(text);
   if (others.length > 0) return { problem: 'The answer holds more than one JSON block; leave only one.' };

@@ -2,6 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import type { ModelInfo } from '../domain/model-catalog.js';
 import { EFFORTS, type Effort } from '../domain/options.js';
 import type { AssistantMessage, ModelRequest, UserMessage } from '../review/model.js';
+import { wellFormed } from './well-formed.js';
 
 const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
 
@@ -59,9 +60,4 @@ function assistantContent({ native }: AssistantMessage): Anthropic.ContentBlockP
   );
   const last = blocks.at(-1)?.type;
   return last === 'text' || last === 'tool_use' ? blocks : [...blocks, { type: 'text', text: '(no answer)' }];
-}
-
-/** The API rejects half a surrogate pair as invalid JSON. Encoding replaces it. */
-function wellFormed(text: string): string {
-  return Buffer.from(text).toString();
 }

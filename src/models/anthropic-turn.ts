@@ -1,13 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Tokens } from '../domain/usage.js';
-import type { ModelReply } from '../review/model.js';
-
-type Unbilled<Reply> = Reply extends unknown ? Omit<Reply, 'calls'> : never;
-type Answer = Unbilled<Extract<ModelReply, { kind: 'turn' | 'cut' | 'unusable' }>>;
-
-/** A successful response that is not an event stream, such as a gateway's login page. */
-export class NotAStreamError extends Error {}
+import { NotAStreamError } from './faults.js';
+import { unusable, type Answer } from './reply.js';
 
 const count = z.int().nonnegative();
 
@@ -114,8 +109,4 @@ export class StreamedTurn {
     if (stoppedForTools !== calledTools) return unusable('The model did not finish its tool call.');
     return { kind: 'turn', message: { role: 'assistant', calls, native } };
   }
-}
-
-function unusable(reason: string): Answer {
-  return { kind: 'unusable', reason };
 }

@@ -4,11 +4,13 @@ import { Journal, requestKey } from '../store/journal.js';
 /** Stores each turn as it arrives and serves it for free the next time, so that a second run resumes the first. */
 export function withJournal(model: Model, dir: string): Model {
   const journal = new Journal(dir);
+  // These store a turn in a form of their own, which Claude's hosts would refuse under the same model name.
+  const author = ['openai', 'agent-command'].includes(model.provider) ? `${model.provider}/${model.id}` : model.id;
   return {
     provider: model.provider,
     id: model.id,
     async send(request) {
-      const key = requestKey(model.id, request);
+      const key = requestKey(author, request);
       const stored = await journal.readTurn(key);
       if (stored) return { kind: 'turn', message: stored, calls: [] };
 

@@ -9,7 +9,9 @@ const MAX_WAIT_MS = 30_000;
  */
 export function warmUpGate(): <T>(call: (onStart: () => void) => Promise<T>) => Promise<T> {
   const opened = new AbortController();
-  const open = () => opened.abort();
+  const open = () => {
+    opened.abort();
+  };
   let warm: Promise<void> | undefined;
   return async (call) => {
     if (warm) await warm;

@@ -1,0 +1,103 @@
+import type { Anthropic, ClientOptions } from '@anthropic-ai/sdk';
+import { dollarsFor, modelInfo, type ModelCatalog } from '../domain/model-catalog.js';
+import type { Provider } from '../domain/options.js';
+import type { Model, ModelRequest } from '../review/model.js';
+import { paramsFor } from './anthropic-request.js';
+import { StreamedTurn } from './anthropic-turn.js';
+import { outcomeOfError, type Service } from './faults.js';
+import { retrier, type Attempt } from './retry.js';
+import { warmUpGate } from './warm-up.js';
+
+export interface ClaudeOptions {
+  id: string;
+  catalog: ModelCatalog;
+  callSeconds: number;
+}
+
+type SharedOptions = Pick<
+  ClientOptions,
+  'baseURL' | 'fetch' | 'webhookKey' | 'logLevel' | 'openTelemetry' | 'maxRetries'
+>;
+
+interface Client {
+  messages: Pick<Anthropic['messages'], 'create'>;
+}
+
+/** One of the places that serve the Messages API. */
+interface Host {
+  provider: Provider;
+  service: Service;
+  /** Called at the first request, since a cloud's client starts to look for credentials at once. */
+  client(options: SharedOptions): Client;
+}
+
+/** One turn is one streamed request to the Messages API, repeated through transient faults. */
+export function claudeModel(host: Host, { id, catalog, callSeconds }: ClaudeOptions): Model {
+  const name = catalogName(id, catalog);
+  const info = modelInfo(catalog, name);
+  const afterWarmUp = warmUpGate();
+  const retrying = retrier(callSeconds);
+  let client: Client | undefined;
+  let everAnswered = false;
+
+  const attempt = async (request: ModelRequest, deadline: AbortSignal, onStart: () => void): Promise<Attempt> => {
+    const params = paramsFor(request, id, info);
+    const turn = new StreamedTurn();
+    const billed = () => {
+      const { started, tokens } = turn;
+      return started ? [{ tokens, dollars: tokens && dollarsFor(tokens, info) }] : [];
+    };
+    try {
+      const { messages } = (client ??= clientOf(host));
+      const sent = messages.create(params, { signal: deadline }).withResponse();
+      // The clouds' SDKs ignore the signal while they look for credentials.
+      const { data: events, response } = await Promise.race([sent, expiry(deadline)]);
+      for await (const event of events) {
+        everAnswered = true;
+        onStart();
+        turn.add(event);
+      }
+      return { ...turn.reply(response), calls: billed() };
+    } catch (error) {
+      const circumstances = { callSeconds, everAnswered, timedOut: deadline.aborted };
+      return { ...outcomeOfError(error, host.service, circumstances), calls: billed() };
+    }
+  };
+
+  return {
+    provider: host.provider,
+    id: name,
+    send: (request) => afterWarmUp((onStart) => retrying((deadline) => attempt(request, deadline, onStart))),
+  };
+}
+
+async function expiry(deadline: AbortSignal): Promise<never> {
+  await new Promise((resolve) => deadline.addEventListener('abort', resolve));
+  throw new Error('the deadline passed');
+}
+
+/** Anthropic's name for a model that a cloud spells in its own way, so that its price and limits are found. */
+function catalogName(id: string, catalog: ModelCatalog): string {
+  const name = id
+    .replace(/^.*\banthropic\./, '')
+    .replace(/-v\d+(:\d+)?$/, '')
+    .replace(/@(?=\d{8}$)/, '-')
+    .replace(/@\w+$/, '');
+  return modelInfo(catalog, name) ? name : id;
+}
+
+/** Every option that the SDK would otherwise take from the environment is given. */
+function clientOf(host: Host): Client {
+  const { url, fetch } = host.service.endpoint;
+  const client = host.client({
+    baseURL: url.href,
+    fetch,
+    webhookKey: null,
+    logLevel: 'off',
+    openTelemetry: false,
+    maxRetries: 0,
+  });
+  // ANTHROPIC_CUSTOM_HEADERS has no option that turns it off, and could replace the key.
+  delete (client as unknown as { _options: ClientOptions })._options.defaultHeaders;
+  return client;
+}
