@@ -1,5 +1,5 @@
 name: lazycoder
-description: Reviews a pull request against a 17-rule rubric, checks every citation, and posts one comment with the verdict.
+description: Reviews a pull request against a 17-rule rubric, checks every citation, and comments on the lines at fault.
 branding:
   icon: check-square
   color: purple
@@ -11,10 +11,25 @@ inputs:
     description: 'Reads the change and posts the comment. Needs "contents: read" and "pull-requests: write".'
     default: ${{ github.token }}
   fail-on:
-    description: 'The verdict that fails the check: never, block or request-changes. Built in: never.'
+    description: 'The verdict that fails the check: never, block, request-changes or auto. Built in: never.'
   comment:
     description: Whether to post the review as a comment. The job summary has it either way.
     default: 'true'
+  max-inline:
+    description: 'The most inline comments that one run posts; 0 posts none. Built in: 10.'
+  comment-id:
+    description: A name that keeps this workflow's comments, memory and status apart from another's on the same pull request.
+  commands:
+    description: 'Obey /lazycoder review, dismiss and accept, and set a commit status on every run. Needs "statuses: write".'
+    default: 'false'
+  state-secret:
+    description: A long random secret that signs the memory between runs. Without one, the API key does.
+  drafts:
+    description: Review draft pull requests too.
+    default: 'false'
+  require-review:
+    description: Fail the check when the review is skipped.
+    default: 'false'
   model:
     description: 'The model that reviews. Built in: claude-opus-5-6.'
   max-tokens:
@@ -38,6 +53,10 @@ outputs:
     description: 0 for APPROVE and SKIPPED, 1 for REQUEST_CHANGES, 2 for BLOCK, 3 for ERROR, whatever fail-on says.
   report-path:
     description: The path of the review's record as JSON. Empty when there is no record.
+  sarif-path:
+    description: The path of the findings as SARIF 2.1.0. Empty when there is no record.
+  log-path:
+    description: The path of a decision log that holds this run's record, for "lazycoder replay". Empty when there is no record.
 
 runs:
   using: node24

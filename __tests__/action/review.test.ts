@@ -33,16 +33,17 @@ test('one comment follows the pull request, and stays on its commit when the quo
 
 test('a commit that is overtaken during its review does not take the comment', async () => {
   const review = await openReview({
+    after: { 'a.py': 'a = WRONG\n' },
     answer: (request) => {
       review.push({ 'a.py': 'a = 3\n' });
       return reviewer(request);
     },
   });
   expect(await review.run()).toMatchObject({
-    record: { verdict: 'APPROVE', head_sha: review.head },
+    record: { verdict: 'REQUEST_CHANGES', head_sha: review.head },
     warnings: [expect.stringContaining('has moved on')],
   });
-  expect(review.github.comments).toEqual([]);
+  expect([review.github.comments, review.github.inline]).toEqual([[], []]);
 });
 
 test('on Enterprise Server, links go to the head and to the merge base on that server', async () => {
@@ -135,7 +136,7 @@ test('text from the change and the model is no command to the runner, and the ke
   const log = stdout.split('\n').filter((line) => !line.startsWith('::add-mask::'));
   expect(log.join()).toContain('forged');
   expect(log.filter((line) => /^\s*::|##\[/.test(line) || line.includes('\u001b'))).toEqual([]);
-  expect(JSON.stringify([log, summary, record, github.comments])).not.toContain(API_KEY);
+  expect(JSON.stringify([log, summary, record, github.comments, github.inline])).not.toContain(API_KEY);
 });
 
 test('inputs reach the model', async () => {
@@ -161,8 +162,15 @@ test.each([
 });
 
 test('action.yml states the built-in settings and gives them no default of its own', () => {
-  const { model, maxTokens, mode, draftEffort } = resolveSettings([]);
-  const builtIn = { model, 'max-tokens': maxTokens, mode, 'draft-effort': draftEffort, 'fail-on': 'never' };
+  const { model, maxTokens, mode, draftEffort, maxInline } = resolveSettings([]);
+  const builtIn = {
+    model,
+    'max-tokens': maxTokens,
+    mode,
+    'draft-effort': draftEffort,
+    'fail-on': 'never',
+    'max-inline': maxInline,
+  };
   for (const [name, value] of Object.entries(builtIn))
     expect(manifest.inputs[name]).toEqual({ description: expect.stringContaining(`Built in: ${value}.`) });
 });

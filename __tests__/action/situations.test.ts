@@ -10,7 +10,7 @@ function expectNotReviewed(result, verdict, reason) {
   const failed = verdict === 'ERROR';
   expect(result).toMatchObject({
     status: failed ? 1 : 0,
-    outputs: { verdict, 'exit-code': failed ? '3' : '0', 'report-path': '' },
+    outputs: { verdict, 'exit-code': failed ? '3' : '0', 'report-path': '', 'sarif-path': '', 'log-path': '' },
     [failed ? 'errors' : 'warnings']: [expect.stringMatching(reason)],
     [failed ? 'warnings' : 'errors']: [],
     stderr: '',
@@ -123,7 +123,6 @@ test.each([
 test.each([
   ['push', { ref: 'refs/heads/main' }],
   ['merge_group', { merge_group: { head_sha: 'a'.repeat(40) } }],
-  ['issue_comment', { issue: { number: 7, pull_request: {} } }],
 ])('the %s event is not reviewed', async (name, event) => {
   const { run } = await openReview();
   const result = await run({ event, env: { GITHUB_EVENT_NAME: name } });
@@ -144,6 +143,8 @@ test.each([
   ['draft-effort', 'hihg', /low, medium, high, xhigh, max/],
   ['comment', 'ture', /true, false/],
   ['offline', 'yes', /true, false/],
+  ['commands', 'on', /true, false/],
+  ['comment-id', 'a --> b', /letters, digits/],
 ])('%s: %s lists the valid values, even with no key', async (name, value, valid) => {
   const { run } = await openReview();
   expectNotReviewed(await run({ inputs: { ...NO_KEY, [name]: value } }), 'ERROR', valid);

@@ -7,8 +7,11 @@ const POST = /^POST .*comments$/;
 
 async function setUp(options) {
   const pull = await openPull(options);
-  const post = (markdown, token) =>
-    postStickyComment(pull.connect(token), { pullNumber: 7, headSha: pull.head, markdown });
+  const post = (text, token, replaces = pull.github.comments.at(-1)?.body ?? null) =>
+    postStickyComment(
+      { github: pull.connect(token), pullNumber: 7, name: 'lazycoder' },
+      { headSha: pull.head, baseBranch: 'main', text, replaces },
+    );
   const thread = () => pull.github.comments.map(({ author, body }) => [author, body]);
   return { ...pull, post, thread };
 }
@@ -76,10 +79,17 @@ test('nothing is posted when the comments cannot be listed', async () => {
 
 test("a newer commit's comment is left alone", async () => {
   const { github, post, push, thread } = await setUp();
-  const newer = push({ 'a.txt': 'c\n' });
+  push({ 'a.txt': 'c\n' });
   github.addComment(BOT, marked('newer'));
-  expect(await post('older')).toEqual({ kind: 'superseded', by: newer });
+  expect(await post('older')).toEqual({ kind: 'superseded' });
   expect(thread()).toEqual([[BOT, marked('newer')]]);
+});
+
+test('a comment that has changed since the writer saw it is left alone', async () => {
+  const { github, post, thread } = await setUp();
+  github.addComment(BOT, marked('theirs'));
+  expect(await post('ours', 'workflow-token', marked('old'))).toEqual({ kind: 'contested' });
+  expect(thread()).toEqual([[BOT, marked('theirs')]]);
 });
 
 test('the longest allowed text fits beside the marker', async () => {

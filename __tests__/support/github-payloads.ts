@@ -60,18 +60,19 @@ export function pullPayload(pull, changedFiles) {
     ...urls('comments commits diff issue patch review_comment review_comments statuses'),
     ...filled('assignee auto_merge closed_at merge_commit_sha mergeable merged_at merged_by milestone', null),
     ...filled('additions comments commits deletions review_comments', 0),
-    ...filled('draft locked maintainer_can_modify merged', false),
+    ...filled('locked maintainer_can_modify merged', false),
     ...filled('created_at updated_at', DATE),
     _links: filled('comments commits html issue review_comment review_comments self statuses', { href: SOMEWHERE }),
     number: PULL_NUMBER,
-    state: 'open',
+    state: pull.state,
+    draft: pull.draft,
     mergeable_state: 'unknown',
     author_association: 'CONTRIBUTOR',
     labels: [],
     title: pull.title,
     body: pull.body,
     user: userPayload(pull.author),
-    base: branch('main', pull.base, REPOSITORY),
+    base: branch(pull.baseBranch, pull.base, REPOSITORY),
     head: branch('topic', pull.head, pull.fork ? 'visitor/shop' : REPOSITORY),
     changed_files: changedFiles,
   };
@@ -125,6 +126,74 @@ export function blobPayload(sha, bytes) {
 export function commentPayload({ id, author, body }) {
   const user = author === null ? null : userPayload(author);
   return { ...node(id), ...urls('issue'), ...filled('created_at updated_at', DATE), body, user };
+}
+
+const links = (names) => filled(names, { href: SOMEWHERE });
+
+export function reviewPayload({ id, author, body, commit_id }) {
+  return {
+    ...node(id),
+    ...urls('pull_request'),
+    _links: links('html pull_request'),
+    author_association: 'NONE',
+    state: 'COMMENTED',
+    user: userPayload(author),
+    body,
+    commit_id,
+  };
+}
+
+export function inlinePayload({ id, author, body, path, line, side, commit_id, in_reply_to_id }) {
+  return {
+    ...commentPayload({ id, author, body }),
+    ...urls('pull_request'),
+    ...filled('commit_id original_commit_id', commit_id),
+    _links: links('self html pull_request'),
+    author_association: 'NONE',
+    pull_request_review_id: null,
+    diff_hunk: '',
+    path,
+    line,
+    side,
+    in_reply_to_id,
+  };
+}
+
+/** Every writer claims to be the owner, since nothing may rest on that field. */
+export function commentEventPayload(pull, comment) {
+  const onLine = comment.path !== undefined;
+  return {
+    action: 'created',
+    comment: { ...(onLine ? inlinePayload(comment) : commentPayload(comment)), author_association: 'OWNER' },
+    ...(onLine
+      ? { pull_request: pullPayload(pull, undefined) }
+      : { issue: { number: PULL_NUMBER, pull_request: { url: SOMEWHERE } } }),
+    repository: repositoryPayload(REPOSITORY),
+    sender: userPayload(comment.author),
+  };
+}
+
+export function permissionPayload(login, role) {
+  const permission = { maintain: 'write', triage: 'read' }[role] ?? role;
+  return { permission, role_name: role, user: { ...userPayload(login), role_name: role } };
+}
+
+export function statusPayload({ state, description, context, target_url }) {
+  const common = { ...node(5), ...urls('avatar'), ...filled('created_at updated_at', DATE), creator: null };
+  return { ...common, state, description, context, target_url };
+}
+
+export function combinedStatusPayload(sha, statuses) {
+  const states = statuses.map(({ state }) => state);
+  return {
+    ...urls('commit'),
+    url: SOMEWHERE,
+    sha,
+    state: states.includes('failure') || states.includes('error') ? 'failure' : (states[0] ?? 'pending'),
+    total_count: statuses.length,
+    statuses: statuses.map(statusPayload),
+    repository: repositoryPayload(REPOSITORY),
+  };
 }
 
 export function errorPayload(message, errors = undefined) {

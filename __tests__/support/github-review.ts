@@ -17,11 +17,22 @@ export const reviewer = scriptedReviewer({ flag: [{ quote: 'WRONG' }, { quote: '
 export const searchingFor = (text) => (request) =>
   request.messages.length === 1 ? { tool: 'search', input: { text, path: '' } } : reviewer(request);
 
-/** A pull request, both stand-ins, and `run`, which runs the built Action against them with a key. */
-export async function openReview({ answer = reviewer, ...options } = {}) {
+/**
+ * A pull request, both stand-ins, and `run`, which runs the built Action against them with a key and the workflow's
+ * `inputs`. `say` writes a comment, in a `thread` if one is given, and runs the Action for it.
+ */
+export async function openReview({ answer = reviewer, inputs: workflow = {}, ...options } = {}) {
   const pull = await openPull({ before: { 'a.py': 'a = 1\n' }, after: { 'a.py': 'a = 2\n' }, ...options });
   const anthropic = untilTestEnds(await startAnthropic({ apiKey: API_KEY, answer }));
+  const { github } = pull;
   const run = ({ inputs, ...rest } = {}) =>
-    runAction({ github: pull.github, anthropic, inputs: { 'anthropic-api-key': API_KEY, ...inputs }, ...rest });
-  return { ...pull, anthropic, run };
+    runAction({ github, anthropic, inputs: { 'anthropic-api-key': API_KEY, ...workflow, ...inputs }, ...rest });
+  const runFor = (comment, rest = {}) => {
+    const GITHUB_EVENT_NAME = comment.path ? 'pull_request_review_comment' : 'issue_comment';
+    return run({ event: github.commentEvent(comment), env: { GITHUB_EVENT_NAME }, ...rest });
+  };
+  const say = (author, body, { thread, ...rest } = {}) =>
+    runFor(thread ? github.addReply(author, thread, body) : github.addComment(author, body), rest);
+  const sticky = (name = 'lazycoder') => github.comments.find(({ body }) => body.startsWith(`<!-- ${name} -->`));
+  return { ...pull, anthropic, run, runFor, say, sticky };
 }

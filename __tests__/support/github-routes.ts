@@ -1,11 +1,7 @@
 import * as payloads from './github-payloads.js';
-
-const REPO = '/repos/{owner}/{repo}';
-
-export const refusal = (status, message, errors = undefined) => ({
-  status,
-  body: payloads.errorPayload(message, errors),
-});
+import { answerGraphql } from './github-graphql.js';
+import { inlineRoutes } from './github-inline-routes.js';
+import { ok, page, refusal, REPO } from './github-responses.js';
 
 /** Each route under its name in GitHub's OpenAPI description, with the permission that it needs. */
 export function githubRoutes(github, objects) {
@@ -94,32 +90,33 @@ export function githubRoutes(github, objects) {
           ? refusal(403, 'Resource not accessible by integration')
           : ok(payloads.profilePayload(token.login)),
     },
-    'POST /graphql': {
-      answer: ({ body, token }) =>
-        body.query.replace(/\s|^query/g, '') === '{viewer{login}}'
-          ? ok({ data: { viewer: { login: token.login } } })
-          : ok({ errors: [{ message: 'The stand-in does not know this query.' }] }),
+    [`GET ${REPO}/collaborators/{username}/permission`]: {
+      answer: ({ params: { username } }) =>
+        username === 'ghost'
+          ? refusal(404, 'ghost is not a user')
+          : ok(payloads.permissionPayload(username, github.roles[username] ?? 'read')),
     },
+    [`POST ${REPO}/statuses/{sha}`]: {
+      needs: 'statuses: write',
+      answer: ({ params: { sha }, body }) => {
+        if (body.description?.length > 140) return refusal(422, 'Description is too long (maximum is 140 characters)');
+        if (/[\u{10000}-\u{10FFFF}]/u.test(body.description))
+          return refusal(422, "Description doesn't accept 4-byte Unicode");
+        objects.tree(sha, false);
+        github.statuses.push({ sha, ...body });
+        return { status: 201, body: payloads.statusPayload(body) };
+      },
+    },
+    [`GET ${REPO}/commits/{ref}/status`]: {
+      needs: 'statuses: read',
+      answer: ({ params: { ref } }) => {
+        const latest = new Map(
+          github.statuses.filter(({ sha }) => sha === ref).map((status) => [status.context, status]),
+        );
+        return ok(payloads.combinedStatusPayload(ref, [...latest.values()]));
+      },
+    },
+    ...inlineRoutes(github, changedFiles),
+    'POST /graphql': { answer: ({ body, token }) => ok(answerGraphql(github, body, token)) },
   };
-}
-
-function ok(body) {
-  return { status: 200, body };
-}
-
-function page(url, items, payload) {
-  const size = Math.min(Number(url.searchParams.get('per_page') ?? 30), 100);
-  const number = Number(url.searchParams.get('page') ?? 1);
-  const last = Math.ceil(items.length / size);
-  const link = (rel, target) => {
-    const address = new URL(url);
-    address.searchParams.set('page', target);
-    return `<${address}>; rel="${rel}"`;
-  };
-  const links = [
-    ...(number > 1 ? [link('prev', number - 1), link('first', 1)] : []),
-    ...(number < last ? [link('next', number + 1), link('last', last)] : []),
-  ];
-  const body = items.slice((number - 1) * size, number * size).map(payload);
-  return { status: 200, body, headers: links.length > 0 ? { link: links.join(', ') } : {} };
 }

@@ -2,19 +2,36 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { gitObjects } from './github-objects.js';
-import { eventPayload, PULL_NUMBER, REPOSITORY } from './github-payloads.js';
-import { githubRoutes, refusal } from './github-routes.js';
+import { commentEventPayload, eventPayload, PULL_NUMBER, REPOSITORY } from './github-payloads.js';
+import { refusal } from './github-responses.js';
+import { githubRoutes } from './github-routes.js';
 
 const READ = ['contents: read', 'pull-requests: read'];
-const WRITE = [...READ, 'pull-requests: write'];
+const COMMENT = [...READ, 'pull-requests: write'];
+const WRITE = [...COMMENT, 'statuses: read', 'statuses: write'];
 
 /** The tokens that the stand-in accepts. Logins that end in `[bot]` belong to installation tokens. */
 const TOKENS = {
   'workflow-token': { login: 'github-actions[bot]', permissions: WRITE },
-  'read-only-token': { login: 'github-actions[bot]', permissions: READ },
+  'statusless-token': { login: 'github-actions[bot]', permissions: COMMENT },
+  'pushing-token': { login: 'github-actions[bot]', permissions: [...WRITE, 'contents: write'] },
+  'read-only-token': { login: 'github-actions[bot]', permissions: [...READ, 'statuses: read'] },
   'powerless-token': { login: 'github-actions[bot]', permissions: [] },
   'app-token': { login: 'shop-reviews[bot]', permissions: WRITE },
   'personal-token': { login: 'maintainer', permissions: WRITE },
+};
+
+/** Everyone else can read, as in a public repository. */
+const ROLES = { owner: 'admin', maintainer: 'maintain', contributor: 'write', triager: 'triage' };
+
+const PULL = {
+  title: 'Change the shop',
+  body: null,
+  author: 'contributor',
+  fork: false,
+  state: 'open',
+  draft: false,
+  baseBranch: 'main',
 };
 
 const LIMITS = {
@@ -28,7 +45,7 @@ const LIMITS = {
 
 /**
  * GitHub's API on loopback, for one pull request between two commits of the repository in `directory`.
- * `pull`, `limits` and `comments` may be changed while it runs; `requests` logs each request with its response.
+ * `pull`, `limits`, `roles` and both lists of comments may be changed while it runs; `requests` logs each request with its response.
  */
 export async function startGitHub({ directory, base, head, enterprise = false, limits = {}, ...pull }) {
   const objects = gitObjects(directory);
@@ -42,17 +59,29 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
   const github = {
     serverUrl,
     apiUrl: enterprise ? `${serverUrl}/api/v3` : serverUrl,
-    pull: { base, head, title: 'Change the shop', body: null, author: 'contributor', fork: false, ...pull },
+    pull: { base, head, ...PULL, ...pull },
     limits: { ...LIMITS, ...limits },
+    roles: { ...ROLES },
     comments: [],
+    /** Comments on lines, replies included. The first of a thread says whether that is `resolved`. */
+    inline: [],
+    reviews: [],
+    statuses: [],
     requests: [],
     event: () => eventPayload(github.pull, objects.files(github.pull.base, github.pull.head).length),
+    commentEvent: (comment) => commentEventPayload(github.pull, comment),
     /** The requests whose method and path, as in `GET /user`, match. */
     received: (pattern) => github.requests.filter(({ line }) => pattern.test(line)),
     addComment(author, body) {
       github.comments.push({ id: ++lastCommentId, author, body });
       return github.comments.at(-1);
     },
+    addInline(author, fields) {
+      github.inline.push({ commit_id: github.pull.head, ...fields, id: ++lastCommentId, author, resolved: false });
+      return github.inline.at(-1);
+    },
+    addReply: (author, { id, path, line, side }, body) =>
+      github.addInline(author, { path, line, side, body, in_reply_to_id: id }),
     /**
      * Disturbs the next `times` requests that match; a request for a diff ends in ` as diff`. `before` runs first.
      * The answer is then `status` (with `message` and `headers`) or `body`, or the connection is broken by `wire`:
@@ -83,7 +112,7 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
 
     const fault = faults.find(({ pattern, times }) => times > 0 && pattern.test(entry.line));
     if (fault) fault.times--;
-    fault?.before?.();
+    await fault?.before?.();
     if (fault?.takesEffect) answer(entry);
     if (fault?.wire === 'hang') return;
     if (fault?.wire === 'drop') return void request.socket.destroy();

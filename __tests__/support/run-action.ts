@@ -55,6 +55,7 @@ export async function runAction({
       once(child, 'close'),
     ]);
     const outputs = parseOutputs(readFileSync(path.join(temp, 'outputs'), 'utf8'));
+    const named = (output) => (outputs[output] ? readFileSync(outputs[output], 'utf8') : null);
     const commands = (name) => [...stdout.matchAll(new RegExp(`^::${name}::(.*)`, 'gm'))].map(([, message]) => message);
     return {
       status,
@@ -63,9 +64,12 @@ export async function runAction({
       outputs,
       warnings: commands('warning'),
       errors: commands('error'),
+      annotations: stdout.match(/^::(error|warning) .*/gm) ?? [],
       masks: commands('add-mask'),
       summary: readFileSync(path.join(temp, 'summary.md'), 'utf8'),
-      record: outputs['report-path'] ? JSON.parse(readFileSync(outputs['report-path'], 'utf8')) : null,
+      record: JSON.parse(named('report-path')),
+      sarif: JSON.parse(named('sarif-path')),
+      log: named('log-path'),
     };
   } finally {
     rmSync(temp, { recursive: true });

@@ -73,15 +73,26 @@ const problemsIn = (requests, check) =>
     .flatMap((entry) => check(entry).map((problem) => `${entry.line}: ${problem}`));
 
 test("the Action's requests and the stand-in's responses are GitHub's, on every route", async () => {
-  const { github, run, push } = await openReview({
+  const { github, run, push, say } = await openReview({
     answer: searchingFor('kept'),
     before: { 'old.py': 'kept = 1\n', 'gone.py': 'gone = 1\n' },
-    after: { ...manyFiles(20), 'old.py': null, 'new.py': 'kept = 1\n', 'gone.py': null, 'logo.png': '\0' },
+    after: {
+      ...manyFiles(20),
+      'old.py': null,
+      'new.py': 'kept = 1\n',
+      'gone.py': null,
+      'logo.png': '\0',
+      'a.py': 'a = WRONG\n',
+    },
   });
   github.addComment(null, 'From a deleted account');
   const event = github.event();
 
   await run();
+  const inputs = { commands: 'true' };
+  await say('maintainer', '/lazycoder dismiss', { inputs, thread: github.inline[0] });
+  await say('maintainer', '/lazycoder dismiss It is right.', { inputs, thread: github.inline[0] });
+  await run({ inputs: { ...inputs, 'anthropic-api-key': '' } });
   await run({ inputs: { 'github-token': 'personal-token' } });
   github.limits.diffFiles = 1;
   await run({ inputs: { 'github-token': 'read-only-token', offline: 'true' } });
@@ -92,13 +103,17 @@ test("the Action's requests and the stand-in's responses are GitHub's, on every 
   await run({ event });
   expect(problemsIn(github.requests, requestViolations)).toEqual([]);
 
-  const post = (body) =>
-    fetch(`${github.apiUrl}/repos/acme/shop/issues/7/comments`, {
+  const post = (address, body) =>
+    fetch(`${github.apiUrl}/repos/acme/shop/${address}`, {
       method: 'POST',
       headers: { authorization: 'token workflow-token' },
-      body: JSON.stringify({ body }),
+      body: JSON.stringify(body),
     });
-  expect((await post('x'.repeat(65_537))).status).toBe(422);
+  expect((await post('issues/7/comments', { body: 'x'.repeat(65_537) })).status).toBe(422);
+  const comments = [1, 2].map((line) => ({ path: 'a.py', line, side: 'RIGHT', body: 'Here.' }));
+  const posted = github.inline.length;
+  expect((await post('pulls/7/reviews', { event: 'COMMENT', body: 'Two.', comments })).status).toBe(422);
+  expect(github.inline).toHaveLength(posted);
   expect(problemsIn(github.requests, responseViolations)).toEqual([]);
 
   const succeeded = github.requests.filter(({ route, response }) => route && response.status < 400);

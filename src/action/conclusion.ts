@@ -1,28 +1,65 @@
 import type { FailOn } from '../domain/options.js';
 import type { ReviewRecord } from '../domain/record.js';
 import type { Failure, FailureCause } from '../review/model.js';
+import type { ReportPaths } from './reports.js';
+
+export interface Reviewed {
+  kind: 'reviewed';
+  record: ReviewRecord;
+  summary: string;
+  paths: ReportPaths | null;
+  /** The setting that makes the check red, if one does. */
+  failsBy: string | null;
+}
+
+export interface NotReviewed {
+  kind: 'not-reviewed';
+  verdict: 'SKIPPED' | 'ERROR';
+  reason: string;
+  fails: boolean;
+}
+
+/** The event asked for no review, so everything stays as it is, the commit status included. */
+export interface Ignored {
+  kind: 'ignored';
+  reason: string;
+}
 
 /** How a run ends: with a record, or with the reason why there is none. */
-export type Conclusion =
-  | { kind: 'reviewed'; record: ReviewRecord; failOn: FailOn; summary: string; reportPath: string }
-  | { kind: 'not-reviewed'; verdict: 'SKIPPED' | 'ERROR'; reason: string };
+export type Conclusion = Reviewed | NotReviewed | Ignored;
 
 /** The provider's account or load, which an advisory review should not turn into a red check. */
 const SOFT_CAUSES: readonly FailureCause[] = ['bad-key', 'no-credit', 'spend-cap', 'rate-limit', 'overloaded'];
 
-export function skipped(reason: string): Conclusion {
-  return { kind: 'not-reviewed', verdict: 'SKIPPED', reason };
+export function ignored(reason: string): Ignored {
+  return { kind: 'ignored', reason };
 }
 
-export function errored(reason: string): Conclusion {
-  return { kind: 'not-reviewed', verdict: 'ERROR', reason };
+export function skipped(reason: string): NotReviewed {
+  return { kind: 'not-reviewed', verdict: 'SKIPPED', reason, fails: false };
+}
+
+export function errored(reason: string): NotReviewed {
+  return { kind: 'not-reviewed', verdict: 'ERROR', reason, fails: true };
 }
 
 /** A gate must not let through what nobody read. */
-export function skippedUnlessGating(reason: string, failOn: FailOn): Conclusion {
-  return failOn === 'never' ? skipped(reason) : errored(reason);
+export function skippedUnlessGating(reason: string, level: Exclude<FailOn, 'auto'>): NotReviewed {
+  return level === 'never' ? skipped(reason) : errored(reason);
 }
 
-export function unanswered({ cause, message }: Failure, failOn: FailOn): Conclusion {
-  return SOFT_CAUSES.includes(cause) ? skippedUnlessGating(message, failOn) : errored(message);
+export function unanswered({ cause, message }: Failure, level: Exclude<FailOn, 'auto'>): NotReviewed {
+  return SOFT_CAUSES.includes(cause) ? skippedUnlessGating(message, level) : errored(message);
+}
+
+/** Turns a skip red. A change in which policy leaves nothing to review stays green, or it could never be merged. */
+export function requiringReview(conclusion: Conclusion): Conclusion {
+  const setting = 'require-review: true';
+  if (conclusion.kind === 'not-reviewed' && !conclusion.fails)
+    return { ...conclusion, fails: true, reason: `${conclusion.reason} This fails "${setting}".` };
+  if (conclusion.kind !== 'reviewed') return conclusion;
+
+  const { verdict, offline, mode, gate } = conclusion.record;
+  const unread = verdict === 'SKIPPED' && (offline || mode === 'off');
+  return unread && !gate.accepted ? { ...conclusion, failsBy: setting } : conclusion;
 }

@@ -3,11 +3,9 @@ import { messageOf } from '../domain/errors.js';
 import { EXIT_NO_VERDICT, EXIT_CODES } from '../domain/gate.js';
 import { clip, counted } from '../domain/text.js';
 import { renderNotReviewed } from '../render/not-reviewed.js';
-import type { Conclusion } from './conclusion.js';
+import type { Conclusion, Ignored, NotReviewed, Reviewed } from './conclusion.js';
 import type { Log } from './log.js';
-
-type Reviewed = Extract<Conclusion, { kind: 'reviewed' }>;
-type NotReviewed = Extract<Conclusion, { kind: 'not-reviewed' }>;
+import type { ReportPaths } from './reports.js';
 
 const LOGGED_FINDINGS = 50;
 
@@ -22,31 +20,37 @@ export async function publish(conclusion: Conclusion, headSha: string | null, lo
   }
 }
 
-function announceReview({ record, failOn, summary, reportPath }: Reviewed, log: Log): string {
-  setOutputs(record.verdict, EXIT_CODES[record.verdict], reportPath);
+function announceReview({ record, failsBy, summary, paths }: Reviewed, log: Log): string {
+  setOutputs(record.verdict, EXIT_CODES[record.verdict], paths);
   for (const warning of record.warnings) log.warning(warning);
   for (const { rule_id, severity, location, reason } of record.findings.slice(0, LOGGED_FINDINGS))
     log.info(`${rule_id} (${severity}) ${location.file}:${location.line}: ${clip(reason, 500)}`);
 
   const gaps = record.complete ? '' : ', from an incomplete review';
-  const result = `Verdict ${record.verdict} with ${counted(record.findings.length, 'finding')}${gaps}.`;
-  if (record.gate.fails) log.failure(`${result} This fails "fail-on: ${failOn}"; see the job summary.`);
-  else if (record.verdict === 'SKIPPED') log.info('Verdict SKIPPED: not reviewed. The job summary says why.');
+  const result =
+    record.verdict === 'SKIPPED'
+      ? 'Verdict SKIPPED: not reviewed.'
+      : `Verdict ${record.verdict} with ${counted(record.findings.length, 'finding')}${gaps}.`;
+  if (failsBy !== null) log.failure(`${result} This fails "${failsBy}"; see the job summary.`);
+  else if (record.verdict === 'SKIPPED') log.info(`${result} The job summary says why.`);
   else if (record.complete) log.info(result);
   else log.warning(`${result} The job summary lists what was not reviewed.`);
   return summary;
 }
 
-function announceNoReview({ verdict, reason }: NotReviewed, headSha: string | null, log: Log): string {
-  setOutputs(verdict, verdict === 'ERROR' ? EXIT_NO_VERDICT : 0, '');
-  const message = `This change was not reviewed. ${reason}`;
-  if (verdict === 'ERROR') log.failure(message);
-  else log.warning(message);
+function announceNoReview(conclusion: NotReviewed | Ignored, headSha: string | null, log: Log): string {
+  const { kind, reason } = conclusion;
+  const verdict = kind === 'ignored' ? 'SKIPPED' : conclusion.verdict;
+  setOutputs(verdict, verdict === 'ERROR' ? EXIT_NO_VERDICT : 0, null);
+  if (kind === 'ignored') log.info(`Nothing was changed. ${reason}`);
+  else log[conclusion.fails ? 'failure' : 'warning'](`This change was not reviewed. ${reason}`);
   return renderNotReviewed({ verdict, reason: log.mask(reason), headSha });
 }
 
-function setOutputs(verdict: string, code: number, reportPath: string): void {
+function setOutputs(verdict: string, code: number, paths: ReportPaths | null): void {
   core.setOutput('verdict', verdict);
   core.setOutput('exit-code', code);
-  core.setOutput('report-path', reportPath);
+  core.setOutput('report-path', paths?.report ?? '');
+  core.setOutput('sarif-path', paths?.sarif ?? '');
+  core.setOutput('log-path', paths?.log ?? '');
 }

@@ -1,41 +1,71 @@
 import { InputError, messageOf } from '../domain/errors.js';
-import { readPullEvent, type PullEvent } from '../github/event.js';
+import type { PullEvent } from '../github/event.js';
 import { GitHubError } from '../github/failure.js';
-import { errored, skipped, type Conclusion } from './conclusion.js';
+import { admit, refuse } from './admit.js';
+import type { Order } from './command.js';
+import { errored, requiringReview, skipped, type Conclusion } from './conclusion.js';
+import { lazyGitHub, type ActionRun, type Context } from './context.js';
 import { readEnvironment } from './environment.js';
-import { needsModel, readCredentials, readInputs, versionWarning } from './inputs.js';
+import { readCredentials, readInputs, readPresence, secretsOf, versionWarning } from './inputs.js';
 import { openLog } from './log.js';
+import { missingKey, provisionalSettings } from './pull-settings.js';
 import { publish } from './publish.js';
+import { reportStatus, type Head } from './status.js';
 
-const NO_KEY = {
-  unset: 'No API key was given: set the input anthropic-api-key, or "offline: true" to run the detectors alone.',
-  fork: 'No API key was given, because GitHub withholds secrets from a pull request from a fork.',
-  dependabot: "No API key was given: Dependabot's runs see only Dependabot secrets, so add the key there too.",
-};
+/** What a run has found out so far, which is all there is to go on if it breaks off. */
+interface Progress {
+  context?: Context;
+  head?: Head;
+  order?: Order | null;
+}
+
+const MERGE_GROUP = 'The merge_group event carries no pull request; each one in the queue had a check of its own.';
 
 export async function runAction(variables: NodeJS.ProcessEnv): Promise<void> {
   const credentials = readCredentials();
-  const log = openLog([credentials.apiKey, credentials.githubToken].filter(Boolean));
-  let headSha: string | null = null;
+  const log = openLog(secretsOf(credentials));
+  const progress: Progress = {};
 
-  async function conclude(): Promise<Conclusion> {
+  async function start(): Promise<Conclusion> {
     const environment = readEnvironment(variables);
-    const event = await readPullEvent(environment.eventName, environment.eventPath);
-    headSha = event?.headSha ?? null;
-    const inputs = readInputs();
-    const warning = versionWarning(inputs);
-    if (warning) log.warning(warning);
-
-    if (!event) return skipped(noPullRequest(environment.eventName));
-    if (needsModel(inputs) && !credentials.apiKey) return skipped(noKey(event));
-
-    // Loaded this late so that a skip does not pay for the clients, the parsers and the engine.
-    const { reviewPullRequest } = await import('./review-pull-request.js');
-    return reviewPullRequest({ environment, event, inputs, credentials, log });
+    const github = lazyGitHub(environment, credentials);
+    progress.context = { ...readPresence(), environment, credentials, log, github };
+    return conclude(progress.context, progress);
   }
 
-  const conclusion = await Promise.race([conclude(), strayError()]).catch(explain);
-  await publish(conclusion, headSha, log);
+  let conclusion = await Promise.race([start(), strayError()]).catch(explain);
+  const { context, head, order } = progress;
+  if (context && order && conclusion.kind !== 'reviewed') await refuse(context, order.comment, conclusion.reason);
+  if (context?.commands && head) conclusion = await reportStatus(context, head, conclusion);
+  await publish(conclusion, head?.headSha ?? null, log);
+}
+
+async function conclude(context: Context, progress: Progress): Promise<Conclusion> {
+  const admission = await admit(context);
+  if (admission.kind === 'ignored') return admission;
+  if (admission.kind === 'pull') [progress.head, progress.order] = [admission.event, admission.order];
+  if (admission.kind === 'merge-group') progress.head = { headSha: admission.headSha, restricted: null };
+
+  const inputs = readInputs();
+  const warning = versionWarning(inputs);
+  if (warning) context.log.warning(warning);
+
+  // Never red under require-review, which would stop the queue for good.
+  if (admission.kind === 'merge-group') return skipped(MERGE_GROUP);
+  const conclusion =
+    admission.kind === 'pull'
+      ? await review({ ...context, inputs, event: admission.event, order: admission.order }, progress)
+      : skipped(`The ${context.environment.eventName} event carries no pull request; run lazycoder on pull_request.`);
+  return inputs.requireReview ? requiringReview(conclusion) : conclusion;
+}
+
+async function review(run: ActionRun, progress: Progress): Promise<Conclusion> {
+  const skip = missingKey(run, provisionalSettings(run));
+  if (skip) return skip;
+
+  // Loaded this late so that a skip does not pay for the parsers and the engine.
+  const { reviewPullRequest } = await import('./review-pull-request.js');
+  return reviewPullRequest(run, (event: PullEvent) => (progress.head = event));
 }
 
 /** An error that nothing awaits would otherwise end the process with a stack trace and no outputs. */
@@ -46,12 +76,4 @@ function strayError(): Promise<never> {
 function explain(error: unknown): Conclusion {
   if (error instanceof InputError || error instanceof GitHubError) return errored(error.message);
   return errored(`lazycoder crashed (${messageOf(error)}); re-run the job, and report this if it happens again.`);
-}
-
-function noPullRequest(eventName: string): string {
-  return `The ${eventName} event carries no pull request; run lazycoder on pull_request.`;
-}
-
-function noKey({ restricted }: PullEvent): string {
-  return NO_KEY[restricted ?? 'unset'];
 }

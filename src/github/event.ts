@@ -4,6 +4,9 @@ import { InputError, messageOf } from '../domain/errors.js';
 
 export const shaSchema = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
 
+/** Runs for these get no secrets and a token that can only read. */
+export type Restriction = 'fork' | 'dependabot' | null;
+
 /** A pull request as it was when the run was triggered. */
 export interface PullEvent {
   number: number;
@@ -11,36 +14,88 @@ export interface PullEvent {
   headSha: string;
   /** 0 for an event that does not count them. */
   changedFiles: number;
-  /** Runs for these get no secrets and a token that can only read. */
-  restricted: 'fork' | 'dependabot' | null;
+  restricted: Restriction;
 }
+
+/** A comment that was just written on a pull request. */
+export interface CommentEvent {
+  id: number;
+  pullNumber: number;
+  author: string;
+  body: string;
+  /** For a comment on a line: the first comment of its thread, and the head when it was written. */
+  thread: { rootId: number; headSha: string } | null;
+  restricted: Restriction;
+}
+
+export type Trigger =
+  | { kind: 'pull'; event: PullEvent }
+  | { kind: 'closed' }
+  | { kind: 'comment'; comment: CommentEvent }
+  /** A bot's comment, one on a plain issue, or one that was edited or deleted. */
+  | { kind: 'other-comment' }
+  | { kind: 'merge-group'; headSha: string }
+  | { kind: 'other' };
 
 const branchSchema = z.object({ sha: shaSchema, repo: z.object({ full_name: z.string() }).nullish() });
+const userSchema = z.object({ login: z.string(), type: z.string().optional() }).nullish();
 
-const eventSchema = z.object({
-  sender: z.object({ login: z.string() }).nullish(),
-  pull_request: z
-    .object({ number: z.int().positive(), base: branchSchema, head: branchSchema, changed_files: z.int().default(0) })
-    .nullish(),
+const pullSchema = z.object({
+  number: z.int().positive(),
+  state: z.string().optional(),
+  base: branchSchema,
+  head: branchSchema,
+  changed_files: z.int().default(0),
 });
 
-/** Null when the event is not about a pull request's commits. */
-export async function readPullEvent(eventName: string, eventPath: string): Promise<PullEvent | null> {
-  const { pull_request: pull, sender } = await readEvent(eventPath);
-  if (!pull) return null;
+const commentSchema = z.object({
+  id: z.int(),
+  body: z.string().nullish(),
+  user: userSchema,
+  in_reply_to_id: z.int().nullish(),
+});
 
-  const fork = pull.head.repo?.full_name !== pull.base.repo?.full_name;
-  const restricted = fork ? 'fork' : sender?.login === 'dependabot[bot]' ? 'dependabot' : null;
-  return {
-    number: pull.number,
-    baseSha: pull.base.sha,
-    headSha: pull.head.sha,
-    changedFiles: pull.changed_files,
-    restricted: eventName === 'pull_request_target' ? null : restricted,
-  };
+const eventSchema = z.object({
+  action: z.string().nullish(),
+  sender: userSchema,
+  pull_request: pullSchema.nullish(),
+  issue: z.object({ number: z.int().positive(), pull_request: z.object({}).nullish() }).nullish(),
+  comment: commentSchema.nullish(),
+  merge_group: z.object({ head_sha: shaSchema }).nullish(),
+});
+type Payload = z.infer<typeof eventSchema>;
+
+export async function readTrigger(eventName: string, eventPath: string): Promise<Trigger> {
+  const payload = await readPayload(eventPath);
+  const { pull_request: pull, comment, merge_group: group } = payload;
+  const restricted = eventName === 'pull_request_target' ? null : restrictionOf(payload);
+  if (comment) return commentTrigger(payload, comment, restricted);
+  if (group) return { kind: 'merge-group', headSha: group.head_sha };
+  if (!pull) return { kind: 'other' };
+  if (pull.state === 'closed') return { kind: 'closed' };
+
+  const { number, base, head, changed_files: changedFiles } = pull;
+  return { kind: 'pull', event: { number, baseSha: base.sha, headSha: head.sha, changedFiles, restricted } };
 }
 
-async function readEvent(eventPath: string): Promise<z.infer<typeof eventSchema>> {
+function commentTrigger(
+  { action, issue, pull_request: pull }: Payload,
+  { id, body, user, in_reply_to_id }: z.infer<typeof commentSchema>,
+  restricted: Restriction,
+): Trigger {
+  const pullNumber = issue?.pull_request ? issue.number : pull?.number;
+  const byPerson = user && user.type !== 'Bot' && !user.login.endsWith('[bot]');
+  if (action !== 'created' || pullNumber === undefined || !byPerson) return { kind: 'other-comment' };
+  const thread = pull ? { rootId: in_reply_to_id ?? id, headSha: pull.head.sha } : null;
+  return { kind: 'comment', comment: { id, pullNumber, author: user.login, body: body ?? '', thread, restricted } };
+}
+
+function restrictionOf({ pull_request: pull, sender }: Payload): Restriction {
+  if (pull?.head.repo?.full_name !== pull?.base.repo?.full_name) return 'fork';
+  return sender?.login === 'dependabot[bot]' ? 'dependabot' : null;
+}
+
+async function readPayload(eventPath: string): Promise<Payload> {
   try {
     return eventSchema.parse(JSON.parse(await readFile(eventPath, 'utf8')));
   } catch (error) {

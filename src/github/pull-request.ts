@@ -1,12 +1,16 @@
 import { z } from 'zod';
 import type { Description } from '../domain/change.js';
 import type { GitHub } from './client.js';
-import { shaSchema } from './event.js';
+import { shaSchema, type PullEvent, type Restriction } from './event.js';
 import { askFor } from './failure.js';
 
 /** A pull request as it is now, which may be later than the event. */
 export interface PullRequest {
   number: number;
+  /** Null for a deleted account. */
+  author: string | null;
+  state: 'open' | 'draft' | 'closed';
+  baseBranch: string;
   baseSha: string;
   headSha: string;
   description: Description;
@@ -16,7 +20,10 @@ export interface PullRequest {
 const pullSchema = z.object({
   title: z.string(),
   body: z.string().nullable(),
-  base: z.object({ sha: shaSchema }),
+  user: z.object({ login: z.string() }).nullable(),
+  state: z.enum(['open', 'closed']),
+  draft: z.boolean().default(false),
+  base: z.object({ ref: z.string(), sha: shaSchema }),
   head: z.object({ sha: shaSchema }),
   changed_files: z.int().nonnegative(),
 });
@@ -29,11 +36,19 @@ export async function fetchPullRequest({ octokit, repo }: GitHub, number: number
   );
   return {
     number,
+    author: pull.user?.login ?? null,
+    state: pull.state === 'open' && pull.draft ? 'draft' : pull.state,
+    baseBranch: pull.base.ref,
     baseSha: pull.base.sha,
     headSha: pull.head.sha,
     description: { title: pull.title, body: pull.body ?? '' },
     changedFiles: pull.changed_files,
   };
+}
+
+/** For a run whose event names no commit, and which therefore takes the pull request as it finds it. */
+export function eventOf({ number, baseSha, headSha, changedFiles }: PullRequest, restricted: Restriction): PullEvent {
+  return { number, baseSha, headSha, changedFiles, restricted };
 }
 
 export async function fetchMergeBase({ octokit, repo }: GitHub, baseSha: string, headSha: string): Promise<string> {

@@ -1,65 +1,60 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import type { GitHub } from './client.js';
-import { ask, isFault } from './failure.js';
-import { fetchOwnLogin } from './identity.js';
-import { fetchPullRequest } from './pull-request.js';
-
-const MARKER = '<!-- lazycoder -->';
-const RETRIES = 2;
+import { decideThenAct, listComments, type Conversation } from './conversation.js';
+import { ask } from './failure.js';
+import { ownComments, type Comment } from './identity.js';
+import { fetchPullRequest, type PullRequest } from './pull-request.js';
 
 /** GitHub refuses a comment of more than 65,536 characters, and the marker takes some. */
 export const MAX_COMMENT_CHARS = 65_000;
 
-export interface StickyComment {
-  pullNumber: number;
-  /** The commit that the text speaks of. */
-  headSha: string;
-  markdown: string;
+/** What a review speaks of. */
+export type Subject = Pick<PullRequest, 'headSha' | 'baseBranch'>;
+
+export interface StickyComment extends Subject {
+  text: string;
+  /** The body that the writer last saw, or null if it saw none. */
+  replaces: string | null;
 }
 
 export type CommentOperation =
   | { kind: 'create'; body: string }
   | { kind: 'update'; id: number; body: string }
   | { kind: 'keep' }
-  /** The pull request has moved on, and the comment belongs to the run for its new head. */
-  | { kind: 'superseded'; by: string };
+  /** Another run has written since the writer looked. */
+  | { kind: 'contested' }
+  /** The pull request has moved on, and the comment belongs to the run for what it is now. */
+  | { kind: 'superseded' };
 
-const commentSchema = z.object({
-  id: z.int(),
-  body: z.string().default(''),
-  user: z.object({ login: z.string() }).nullable(),
-});
-type Comment = z.infer<typeof commentSchema>;
-
-/**
- * Leaves one comment with this text, and says what that took. After a failed write it looks again before it
- * writes again: the write may have happened all the same, or somebody may have deleted the comment.
- */
-export async function postStickyComment(github: GitHub, comment: StickyComment): Promise<CommentOperation> {
-  for (let retries = 0; ; retries++) {
-    const existing = await findOwnComment(github, comment.pullNumber);
-    const { headSha } = await fetchPullRequest(github, comment.pullNumber);
-    const operation = decide(comment, existing, headSha);
-    try {
-      await act(github, comment.pullNumber, operation);
-      return operation;
-    } catch (error) {
-      const deleted = operation.kind === 'update' && isFault(error, 'not-found');
-      if (retries === RETRIES || !(deleted || isFault(error, 'unavailable'))) throw error;
-      await sleep(github.backoff(retries) * 1000);
-    }
-  }
+export async function findStickyComment(conversation: Conversation, among: Comment[]): Promise<Comment | undefined> {
+  return (await ownComments(conversation.github, among, markerOf(conversation)))[0];
 }
 
-function decide(comment: StickyComment, existing: Comment | undefined, currentHead: string): CommentOperation {
-  if (currentHead !== comment.headSha) return { kind: 'superseded', by: currentHead };
-  const body = `${MARKER}\n${comment.markdown}`;
+export function sameSubject(a: Subject, b: Subject): boolean {
+  return a.headSha === b.headSha && a.baseBranch === b.baseBranch;
+}
+
+/** Leaves one comment with this text, unless that would overwrite something newer, and says what that took. */
+export function postStickyComment(conversation: Conversation, comment: StickyComment): Promise<CommentOperation> {
+  return decideThenAct(
+    conversation.github,
+    () => decide(conversation, comment),
+    (operation) => act(conversation, operation),
+  );
+}
+
+/** GitHub has no conditional write, so the comment is the last thing read. */
+async function decide(conversation: Conversation, comment: StickyComment): Promise<CommentOperation> {
+  const pull = await fetchPullRequest(conversation.github, conversation.pullNumber);
+  if (!sameSubject(pull, comment)) return { kind: 'superseded' };
+
+  const existing = await findStickyComment(conversation, await listComments(conversation));
+  const body = `${markerOf(conversation)}\n${comment.text}`;
   if (!existing) return { kind: 'create', body };
-  return existing.body === body ? { kind: 'keep' } : { kind: 'update', id: existing.id, body };
+  if (existing.body === body) return { kind: 'keep' };
+  return existing.body === comment.replaces ? { kind: 'update', id: existing.id, body } : { kind: 'contested' };
 }
 
-async function act({ octokit, repo }: GitHub, pullNumber: number, operation: CommentOperation): Promise<void> {
+async function act({ github: { octokit, repo }, pullNumber }: Conversation, operation: CommentOperation) {
   if (operation.kind !== 'create' && operation.kind !== 'update') return;
   const { issues } = octokit.rest;
   await ask({ to: 'post the comment', needs: 'pull-requests: write' }, z.unknown(), () =>
@@ -69,14 +64,6 @@ async function act({ octokit, repo }: GitHub, pullNumber: number, operation: Com
   );
 }
 
-/** Anyone can paste the marker, so the author must match too. */
-async function findOwnComment(github: GitHub, pullNumber: number): Promise<Comment | undefined> {
-  const { octokit, repo } = github;
-  const comments = await ask({ to: 'list the comments', needs: 'pull-requests: write' }, z.array(commentSchema), () =>
-    octokit.paginate(octokit.rest.issues.listComments, { ...repo, issue_number: pullNumber, per_page: 100 }),
-  );
-  const marked = comments.filter((comment) => comment.body.startsWith(MARKER));
-  if (marked.length === 0) return undefined;
-  const login = await fetchOwnLogin(github);
-  return marked.find((comment) => comment.user?.login === login);
+function markerOf({ name }: Conversation): string {
+  return `<!-- ${name} -->`;
 }

@@ -1,0 +1,144 @@
+import { parseCommand } from '../../src/action/command.js';
+import { findingId } from '../../src/render/inline.js';
+import { openReview } from '../support/github-review.js';
+
+const WRITES = /^(POST|PATCH|PUT|DELETE) \/repos/;
+const INPUTS = { commands: 'true', 'fail-on': 'block', 'max-inline': '0' };
+
+/** A blocked pull request by `contributor`, who can write, with one high and one medium finding. */
+async function openBlocked(options) {
+  const review = await openReview({ after: { 'a.py': 'a = UNSAFE\nb = WRONG\n' }, inputs: INPUTS, ...options });
+  const [high, medium] = (await review.run()).record.findings.map(findingId);
+  const { github, anthropic } = review;
+
+  /** One reply, and nothing else. */
+  async function expectRefusal(act, reason) {
+    github.requests.length = anthropic.requests.length = 0;
+    expect(await act()).toMatchObject({ status: 0, outputs: { verdict: 'SKIPPED' } });
+    expect(github.received(WRITES)).toMatchObject([{ body: { body: expect.stringMatching(reason) } }]);
+    expect(anthropic.requests).toEqual([]);
+  }
+  return { ...review, high, medium, expectRefusal };
+}
+
+test.each([
+  ['/lazycoder review', false, { name: 'review' }],
+  ['\r\n/LazyCoder  Accept  It is urgent. \r\nThanks!', false, { name: 'accept', why: 'It is urgent.' }],
+  ['/lazycoder dismiss `0123ABCD` Not so.', false, { name: 'dismiss', id: '0123abcd', why: 'Not so.' }],
+  ['/lazycoder dismiss Not so.', true, { name: 'dismiss', id: null, why: 'Not so.' }],
+  ['/lazycoder dismiss Not so.', false, { refusal: expect.stringContaining('ID is missing') }],
+  ['/lazycoder dismiss 0123abcd', true, { refusal: expect.stringContaining('reason is required') }],
+  ['/lazycoder accept\nIt is urgent.', false, { refusal: expect.stringContaining('reason is required') }],
+  ['/lazycoder', false, { refusal: expect.stringContaining('not a command') }],
+])('%j (in a thread: %s)', (body, inThread, command) => {
+  expect(parseCommand({ body, thread: inThread ? { rootId: 1, headSha: 'a' } : null })).toEqual(command);
+});
+
+test.each([
+  ['an ordinary comment', 'maintainer', 'Looks good.', {}],
+  ['a command on a later line', 'maintainer', 'Try\n/lazycoder review', {}],
+  ['a quoted command', 'maintainer', '> /lazycoder review', {}],
+  ['a longer word', 'maintainer', '/lazycoders review', {}],
+  ['a bot', 'helper[bot]', '/lazycoder review', {}],
+  ['an edited comment', 'maintainer', '/lazycoder review', { action: 'edited' }],
+  ['a plain issue', 'maintainer', '/lazycoder review', { issue: { number: 7 } }],
+])('%s asks nobody and changes nothing', async (_, author, body, changes) => {
+  const { runFor, github, anthropic } = await openReview({ inputs: { ...INPUTS, 'require-review': 'true' } });
+  const comment = github.addComment(author, body);
+  const result = await runFor(comment, { event: { ...github.commentEvent(comment), ...changes } });
+  expect(result).toMatchObject({ status: 0, warnings: [], outputs: { verdict: 'SKIPPED' } });
+  expect([...github.requests, ...anthropic.requests]).toEqual([]);
+});
+
+test('commands are off by default', async () => {
+  const { say, github } = await openReview();
+  expect((await say('owner', '/lazycoder review')).stdout).toContain('Commands are off');
+  expect(github.requests).toEqual([]);
+});
+
+test.each(['visitor', 'triager', 'ghost'])('%s gets no reply and no review', async (author) => {
+  const { say, github, anthropic } = await openReview({ inputs: INPUTS });
+  for (const body of ['/lazycoder review', '/lazycoder dance']) expect((await say(author, body)).status).toBe(0);
+  expect([...github.received(WRITES), ...anthropic.requests]).toEqual([]);
+});
+
+test('a permission that cannot be checked is not taken for granted', async () => {
+  const { say, github, anthropic } = await openReview({ inputs: INPUTS });
+  github.disturb(/permission$/, { status: 403 });
+  expect((await say('owner', '/lazycoder review')).errors).toEqual([expect.stringContaining('check the permission')]);
+  expect([...github.received(WRITES), ...anthropic.requests]).toEqual([]);
+});
+
+test('a command that cannot be carried out gets one reply that says why', async () => {
+  const { say, github, expectRefusal } = await openBlocked();
+  const first = github.addInline('visitor', { path: 'a.py', line: 1, body: 'Why?' });
+  await expectRefusal(() => say('owner', '/lazycoder merge'), /not a command/);
+  await expectRefusal(() => say('owner', '/lazycoder dismiss 00000000 No.'), /No open finding has that ID/);
+  await expectRefusal(() => say('owner', '/lazycoder dismiss No.', { thread: first }), /no thread of an open finding/);
+  expect(github.inline.at(-1)).toMatchObject({ author: 'github-actions[bot]', in_reply_to_id: first.id });
+  await expectRefusal(
+    () => say('owner', '/lazycoder accept Yes.', { inputs: { comment: 'false' } }),
+    /needs the memory/,
+  );
+  github.comments.length = 0;
+  await expectRefusal(() => say('owner', '/lazycoder accept Yes.'), /No review is on record/);
+  github.pull.state = 'closed';
+  await expectRefusal(() => say('owner', '/lazycoder review'), /is closed/);
+});
+
+test('an author dismisses only lesser findings, unless they are an admin', async () => {
+  const { say, github, high, medium, expectRefusal } = await openBlocked();
+  await expectRefusal(() => say('contributor', '/lazycoder accept Mine.'), /cannot accept their own/);
+  await expectRefusal(() => say('contributor', `/lazycoder dismiss ${high} Mine.`), /cannot dismiss a high finding/);
+  expect((await say('contributor', `/lazycoder dismiss ${medium} Mine.`)).record.findings).toHaveLength(1);
+
+  github.roles.contributor = 'admin';
+  expect((await say('contributor', '/lazycoder accept Mine.')).status).toBe(0);
+  expect((await say('contributor', `/lazycoder dismiss ${high} Mine.`)).record.verdict).toBe('APPROVE');
+});
+
+test('nobody accepts a commit that arrived after they wrote, whether or not it has been reviewed since', async () => {
+  const { run, runFor, say, push, github, expectRefusal } = await openBlocked();
+  const early = github.addComment('maintainer', '/lazycoder accept Seen it.');
+  const first = github.addInline('visitor', { path: 'a.py', line: 1, body: 'Why?' });
+  const inThread = github.addReply('maintainer', first, early.body);
+  const event = github.commentEvent(inThread);
+  push({ 'b.py': 'b = 1\n' });
+  await expectRefusal(() => runFor(early), /had not been reviewed/);
+
+  await run();
+  await expectRefusal(() => runFor(early), /had not been reviewed/);
+  await expectRefusal(() => runFor(inThread, { event }), /had not been reviewed/);
+  expect((await say('maintainer', `/lazycoder accept ${'Seen 🚀 @team. '.repeat(40)}`)).warnings).toEqual([]);
+  expect(github.statuses.at(-1)).toMatchObject({ state: 'success', description: expect.stringMatching(/^BLOCK/) });
+});
+
+test.each([{ fork: true }, { author: 'dependabot[bot]' }, { draft: true }])(
+  'review gives %j a separate review that gates under auto, for that commit',
+  async (pull) => {
+    const { run, say, push, github, repository, head } = await openReview({
+      ...pull,
+      after: { 'a.py': 'a = UNSAFE\n' },
+      inputs: { ...INPUTS, 'fail-on': 'auto' },
+    });
+    repository.git('checkout', '--quiet', 'main');
+    const asked = { status: 1, record: { head_sha: head, mode: 'separate', gate: { requested_by: 'maintainer' } } };
+    expect(await say('maintainer', '/lazycoder review', { workspace: repository.dir })).toMatchObject(asked);
+    expect(github.statuses).toMatchObject([{ sha: head, state: 'failure' }]);
+    expect(await run()).toMatchObject(asked);
+
+    repository.git('checkout', '--quiet', 'topic');
+    push({ 'a.py': 'a = UNSAFE\nb = 1\n' });
+    expect((await run()).status).toBe(0);
+  },
+);
+
+test('review asks the model again though nothing has changed, and says so if it cannot', async () => {
+  const { say, github, sticky } = await openBlocked();
+  expect((await say('contributor', '/lazycoder review')).record.usage.calls).toBe(2);
+
+  const { body } = sticky();
+  await say('contributor', '/lazycoder review', { inputs: { 'anthropic-api-key': 'a-key-that-was-revoked' } });
+  expect([sticky().body, github.comments.at(-1).body]).toEqual([body, expect.stringContaining('API key')]);
+  expect(github.statuses.at(-1).state).toBe('error');
+});

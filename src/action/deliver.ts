@@ -1,0 +1,93 @@
+import type { ReviewRun } from '../app/job.js';
+import type { Change } from '../domain/change.js';
+import { messageOf } from '../domain/errors.js';
+import { isFault } from '../github/failure.js';
+import { postInlineComments } from '../github/inline-comments.js';
+import { fetchPullRequest } from '../github/pull-request.js';
+import { MAX_COMMENT_CHARS, postStickyComment, sameSubject, type Subject } from '../github/sticky-comment.js';
+import { renderComment, type CommentOptions } from '../render/comment.js';
+import type { Memory } from '../review/memory.js';
+import { annotate } from './annotations.js';
+import { recollect, stateLine, type Recollection, type Visit } from './recollect.js';
+import { reconcile, type Review } from './reconcile.js';
+
+export interface Delivery {
+  visit: Visit;
+  change: Change;
+  maxInline: number;
+  fileUrl: CommentOptions['fileUrl'];
+  reviewFrom: (memory: Memory) => Promise<ReviewRun>;
+}
+
+export interface Delivered {
+  /** With whatever another run stored meanwhile. */
+  review: Review;
+  outcome: 'posted' | 'superseded' | 'failed';
+}
+
+const ATTEMPTS = 3;
+
+const READ_ONLY = {
+  fork: 'Could not post the comment: GitHub gives a pull request from a fork a token that can only read.',
+  dependabot: `Could not post the comment: Dependabot's token can only read unless the workflow's permissions have "pull-requests: write".`,
+};
+
+/**
+ * Posts a review that began when the comments were as in `known`. It is paid for and the job summary will have it, so
+ * nothing here may fail the run. The state is written last: a run that is cancelled halfway has then remembered no
+ * finding that it did not post.
+ */
+export async function deliver(delivery: Delivery, review: Review, known: Recollection): Promise<Delivered> {
+  const { visit } = delivery;
+  const fallBack = (error: unknown) => {
+    const { restricted } = visit.event;
+    const reason = restricted && isFault(error, 'forbidden') ? READ_ONLY[restricted] : messageOf(error);
+    visit.log.warning(`${reason} The review is in the job summary.`);
+    annotate(review.record.findings, visit.log);
+  };
+
+  try {
+    for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+      const pull = await fetchPullRequest(visit.conversation.github, visit.pull.number);
+      if (!sameSubject(pull, subjectOf(visit))) return { review, outcome: 'superseded' };
+      const latest = await recollect(visit);
+      if (latest.state && latest.body !== known.body)
+        review = await reconcile(review, latest.state.memory, delivery.reviewFrom);
+      known = latest;
+
+      const [inline] = await Promise.allSettled([postInline(delivery, review)]);
+      const { kind } = await postSummary(delivery, review, known);
+      if (kind === 'contested') continue;
+      if (inline.status === 'rejected') fallBack(inline.reason);
+      return { review, outcome: kind === 'superseded' ? kind : 'posted' };
+    }
+    throw new Error('Could not post the comment: other runs kept changing it. Give each workflow its own comment-id.');
+  } catch (error) {
+    fallBack(error);
+    return { review, outcome: 'failed' };
+  }
+}
+
+function postInline({ visit, change, maxInline }: Delivery, { record }: Review): Promise<void> {
+  const { conversation, event, commands } = visit;
+  return postInlineComments(conversation, { record, change, headSha: event.headSha, maxInline, commands });
+}
+
+function postSummary({ visit, fileUrl }: Delivery, { record, memory }: Review, known: Recollection) {
+  const { conversation, commands, environment } = visit;
+  const state = stateLine(visit, memory, known);
+  const maxChars = MAX_COMMENT_CHARS - state.length;
+  const markdown = renderComment(record, {
+    fileUrl,
+    runUrl: environment.runUrl,
+    maxChars,
+    commands,
+    showSettings: false,
+  });
+  const text = `${markdown}\n${state}`.trimEnd();
+  return postStickyComment(conversation, { ...subjectOf(visit), text, replaces: known.body });
+}
+
+function subjectOf({ event, pull }: Visit): Subject {
+  return { headSha: event.headSha, baseBranch: pull.baseBranch };
+}

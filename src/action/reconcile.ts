@@ -1,0 +1,65 @@
+import type { ReviewRun } from '../app/job.js';
+import { buildRecord } from '../domain/record.js';
+import type { Totals, Usage } from '../domain/usage.js';
+import type { Memory } from '../review/memory.js';
+
+/** A finished review, and the memory that it started from. */
+export type Review = Extract<ReviewRun, { kind: 'reviewed' }> & { from: Memory };
+
+/**
+ * Takes in what another run stored while this one was at work: its maintainers' decisions, its findings and its
+ * spending. This run's answers are reused, so reviewing again normally asks the model nothing.
+ */
+export async function reconcile(
+  review: Review,
+  theirs: Memory,
+  reviewFrom: (memory: Memory) => Promise<ReviewRun>,
+): Promise<Review> {
+  const { from, memory: ours } = review;
+  const memory: Memory = {
+    ...ours,
+    // What only this run found is left out, so that it comes back as new and is posted.
+    findings: union(from.findings, theirs.findings).filter((finding) => !ours.fixed.some(sameAs(finding))),
+    seen: from.seen,
+    dismissals: union(theirs.dismissals, ours.dismissals),
+    accepted: ours.accepted ?? theirs.accepted,
+    requested: ours.requested ?? theirs.requested,
+    dollars: ours.dollars + Math.max(0, theirs.dollars - from.dollars),
+  };
+  const again = await reviewFrom(memory);
+  if (again.kind !== 'reviewed')
+    throw new Error('Could not take in what another run stored meanwhile; re-run the job.');
+  const usage = addUsage(review.record.usage, again.record.usage);
+  return { ...again, from: memory, record: buildRecord({ ...again.record, usage }) };
+}
+
+interface Fingerprinted {
+  fingerprint: string;
+}
+
+function sameAs(one: Fingerprinted): (other: Fingerprinted) => boolean {
+  return (other) => other.fingerprint === one.fingerprint;
+}
+
+function union<T extends Fingerprinted>(first: readonly T[], second: readonly T[]): T[] {
+  return [...first, ...second.filter((entry) => !first.some(sameAs(entry)))];
+}
+
+function addUsage(a: Usage, b: Usage): Usage {
+  const stages = { ...a.stages };
+  for (const [stage, totals] of Object.entries(b.stages))
+    stages[stage] = stages[stage] ? addTotals(stages[stage], totals) : totals;
+  return { ...addTotals(a, b), stages };
+}
+
+function addTotals(a: Totals, b: Totals): Totals {
+  return {
+    calls: a.calls + b.calls,
+    unreported_calls: a.unreported_calls + b.unreported_calls,
+    input_tokens: a.input_tokens + b.input_tokens,
+    output_tokens: a.output_tokens + b.output_tokens,
+    cache_read_tokens: a.cache_read_tokens + b.cache_read_tokens,
+    cache_write_tokens: a.cache_write_tokens + b.cache_write_tokens,
+    dollars: a.dollars === null || b.dollars === null ? null : a.dollars + b.dollars,
+  };
+}

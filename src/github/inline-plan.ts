@@ -1,0 +1,81 @@
+import type { Change } from '../domain/change.js';
+import type { Finding } from '../domain/finding.js';
+import type { ReviewRecord } from '../domain/record.js';
+import { renderInline, renderInlineEnded, type Ending } from '../render/inline.js';
+import { anchorOf, type Anchor } from './anchor.js';
+
+export interface InlineReview {
+  record: ReviewRecord;
+  change: Change;
+  headSha: string;
+  maxInline: number;
+  /** Whether the comments tell how to dismiss. */
+  commands: boolean;
+}
+
+/** What a comment says of its finding. */
+export const STANDINGS = ['open', 'fixed', 'dismissed'] as const;
+
+export interface InlineText {
+  fingerprint: string;
+  standing: (typeof STANDINGS)[number];
+  markdown: string;
+}
+
+export interface PostedInline extends InlineText {
+  id: number;
+  nodeId: string;
+}
+
+export interface InlinePlan {
+  /** These go out as one review. */
+  create: (InlineText & { anchor: Anchor })[];
+  /** Comments whose finding has ended or come back, as they should now read. */
+  update: PostedInline[];
+}
+
+export function planInline(review: InlineReview, posted: readonly PostedInline[]): InlinePlan {
+  const { record, change, maxInline, commands } = review;
+  const said = new Set(posted.map(({ fingerprint }) => fingerprint));
+  const create = record.findings
+    .filter(deservesComment)
+    .flatMap((finding) => {
+      const anchor = anchorOf(finding.location, change);
+      return anchor ? [{ finding, anchor }] : [];
+    })
+    // Capped first: a run with no memory finds everything new again, and must not post the next batch.
+    .slice(0, maxInline)
+    .filter(({ finding }) => !said.has(finding.fingerprint))
+    .map(({ finding, anchor }) => ({
+      anchor,
+      fingerprint: finding.fingerprint,
+      standing: 'open' as const,
+      markdown: renderInline(finding, record, { commands }),
+    }));
+  return { create, update: posted.flatMap((comment) => revised(comment, review) ?? []) };
+}
+
+function deservesComment({ severity, history }: Finding): boolean {
+  return history === 'new' ? severity !== 'low' : history === 'late' && severity === 'high';
+}
+
+function revised(comment: PostedInline, { record, headSha: sha, commands }: InlineReview): PostedInline | null {
+  const itsOwn = ({ fingerprint }: { fingerprint: string }) => fingerprint === comment.fingerprint;
+  const finding = record.findings.find(itsOwn);
+  if (comment.standing !== 'open') {
+    // The comment keeps its old lines, which a new suggestion may not be meant for.
+    const markdown = finding && renderInline({ ...finding, fix_checked: false }, record, { commands });
+    return markdown === undefined ? null : { ...comment, standing: 'open', markdown };
+  }
+  if (finding) return null;
+
+  const ended = (kind: Ending['kind'], why: string, who: string | null): PostedInline => ({
+    ...comment,
+    standing: kind,
+    markdown: renderInlineEnded(comment.markdown, { kind, why, who, sha }),
+  });
+  const fixed = record.fixed.find(itsOwn);
+  if (fixed) return ended('fixed', fixed.why, null);
+  const dismissed = record.dismissed.filter(({ by }) => by === 'maintainer').find(itsOwn);
+  return dismissed ? ended('dismissed', dismissed.why, dismissed.who) : null;
+}

@@ -1,0 +1,59 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { z } from 'zod';
+import { memorySchema, shrinking } from '../review/memory.js';
+
+const VERSION = 1;
+
+/** Leaves more than half of a comment to its readers. */
+export const MAX_STATE_CHARS = 30_000;
+const MAX_INFLATED_BYTES = 2 ** 21;
+
+const STATE_LINE = new RegExp(`^<!-- lazycoder-state v${VERSION} ([0-9a-f]{64}) ([A-Za-z0-9+/=]+) -->\\r?$`, 'm');
+
+const stateSchema = z.object({
+  memory: memorySchema,
+  /** The id of the last command that was written before the review of `memory.head_sha` first appeared, or 0. */
+  last_early_command: z.int(),
+});
+export type State = z.infer<typeof stateSchema>;
+
+/** A state opens only under the seal that closed it. */
+export interface Seal {
+  secret: string;
+  repositoryUrl: string;
+  pullNumber: number;
+  baseBranch: string;
+  name: string;
+}
+
+/** One hidden line for the sticky comment, with as much of the memory as fits. */
+export function sealState(state: State, seal: Seal): string {
+  for (const memory of shrinking(state.memory)) {
+    const json = Buffer.from(JSON.stringify({ ...state, memory }));
+    if (json.length > MAX_INFLATED_BYTES) continue;
+    const payload = deflateRawSync(json, { level: 9 }).toString('base64');
+    const line = `<!-- lazycoder-state v${VERSION} ${sign(payload, seal).toString('hex')} ${payload} -->`;
+    if (line.length <= MAX_STATE_CHARS) return line;
+  }
+  throw new Error('even an empty memory does not fit in the comment');
+}
+
+/** Null unless the comment holds a state exactly as `sealState` wrote it. Nothing is unpacked before that is known. */
+export function openState(commentBody: string, seal: Seal): State | null {
+  const [, signature, payload] = STATE_LINE.exec(commentBody) ?? [];
+  if (!signature || !payload || !timingSafeEqual(Buffer.from(signature, 'hex'), sign(payload, seal))) return null;
+  try {
+    const json = inflateRawSync(Buffer.from(payload, 'base64'), { maxOutputLength: MAX_INFLATED_BYTES });
+    return stateSchema.parse(JSON.parse(json.toString()));
+  } catch {
+    return null;
+  }
+}
+
+/** The secret may be a provider's key, so it only derives the key that signs. */
+function sign(payload: string, { secret, repositoryUrl, pullNumber, baseBranch, name }: Seal): Buffer {
+  const key = createHmac('sha256', secret).update('lazycoder-state').digest();
+  const signed = [VERSION, repositoryUrl, pullNumber, baseBranch, name, payload];
+  return createHmac('sha256', key).update(JSON.stringify(signed)).digest();
+}
