@@ -48,6 +48,9 @@ test.each([
   ['mode: self\nmode: off', /:2: This key is already set above/],
   ['rules:\n\tR1: off', /:2: YAML is indented with spaces/],
   ['mode: self\n---\nmode: off', /:2: A second YAML document/],
+  ['```yaml\nmode: self\n```', /:1: This is a Markdown code fence/],
+  ['mode:\u00A0self\nfail-on: block', /:1: This line has a no-break space/],
+  [`ignore: ['${'{a,b}'.repeat(90)}']`, /Its braces make over 100 patterns/],
   ['- mode: self', /^\.lazycoder\.yml:1: This list is not valid here/],
   ['ignore: &a [*a]', /This list is not valid here/],
 ])('%j is refused', async (yaml, message) => {
@@ -84,6 +87,11 @@ test.each(['', '\n\n', '# nothing yet\n', '---\n', 'ignore:\n  # - docs/\nmode:\
     expect(new Set(provenance.map(({ origin }) => origin))).toEqual(new Set(['built-in']));
   },
 );
+
+test('words and numbers are read as leniently as in a flag', async () => {
+  const settings = await settingsOf('fail-on: REQUEST_CHANGES\nmax-tokens: "9000"\nmax-cost: "0.5"');
+  expect(settings).toMatchObject({ failOn: 'request-changes', maxTokens: 9000, maxCost: 0.5 });
+});
 
 test('off is a word in every version of YAML', async () => {
   expect((await settingsOf('%YAML 1.1\n---\nmode: off')).mode).toBe('off');

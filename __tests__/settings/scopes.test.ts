@@ -11,6 +11,7 @@ test.each([
   [['docs/*.md'], ['docs/a.md'], ['docs/a/b.md', 'web/docs/a.md']],
   [['*.snap'], ['a.snap', '.hidden/b/.c.snap'], ['a.snapx', 'a.SNAP']],
   [['**/*.{po,pot}'], ['a.po', 'b/c.pot'], ['a.py']],
+  [['{a/b,c{d,e}}/'], ['a/b/x', 'y/ce/x'], ['y/a/b/x', 'c/x']],
   [['**'], ['a', 'b/.c'], []],
   [['/'], ['a/b'], []],
   [
@@ -43,20 +44,39 @@ test('linguist-generated is read as git reads it', async () => {
       '*.{a,b} linguist-generated',
       'v[!0-4].js linguist-generated',
       '(group)/*.js made',
+      'lfs[[:space:]]?.j\\s linguist-generated',
       'a/**/z.js linguist-generated',
     ].join('\r\n'),
     'sub/.gitattributes': '*.gen -linguist-generated\n/top.js linguist-generated\ndeep/*.js made\n',
   };
   const paths = [
     ...['a.js', 'a.gen', 'x/.a.gen', 'top.js', 'x/top.js', 'out/a/b.js', 'out/own.js', 'out/false.js', 'out/reset.js'],
-    ...['out/other.js', 'folder/a.js', 'plain/a.js', 'x/plain', 'with space.js', 'x.a', 'x.{a,b}', 'v1.js', 'v7.js'],
+    ...[
+      'out/other.js',
+      'folder/a.js',
+      'plain/a.js',
+      'x/plain',
+      'lfs 1.js',
+      'lfs-1.js',
+      'with space.js',
+      'x.a',
+      'x.{a,b}',
+      'v1.js',
+      'v7.js',
+    ],
     ...['(group)/a.js', 'group/a.js', 'a/z.js', 'a/b/c/z.js', 'sub/a.gen', 'sub/top.js', 'sub/deep/a.js', 'deep/a.js'],
   ];
   const answers = createRepository(files).git('check-attr', 'linguist-generated', '--', ...paths);
   const byGit = paths.filter((_, index) => /: (set|true)$/.test(answers.split('\n')[index]));
   const { policy } = (await load(files, { changed: paths })).settings;
   expect(paths.filter((path) => policy.scopeOf(path).ignored === 'generated')).toEqual(byGit);
-  expect(byGit).toHaveLength(14);
+  expect(byGit).toHaveLength(15);
+});
+
+test('a path that would make a regular expression backtrack is matched', async () => {
+  const { policy } = await settingsOf('ignore: ["**/a/**/b/**/*.js", "*a*a*a*c"]');
+  const paths = [`${'a/b/'.repeat(100_000)}x`, 'a'.repeat(1_000_000), `${'a/b/'.repeat(100_000)}x.js`];
+  expect(paths.map((path) => policy.scopeOf(path).ignored !== null)).toEqual([false, false, true]);
 });
 
 test('later paths win, and instructions add up', async () => {

@@ -13,14 +13,15 @@ import { readJob, reviewOnce } from './review-once.js';
 import { checkSarifWritable, writeSarif } from './sarif-file.js';
 
 export async function runReview(file: string | undefined, options: ReviewOptions, io: Io): Promise<void> {
-  if (options.dryRun) return dryRun(file, options, io);
-
   const [log, sarif] = [options.log, options.sarif].map((given) => given && path.resolve(io.cwd, given));
   if (log) await checkLogWritable(log);
   if (sarif) await checkSarifWritable(sarif);
 
   const { run, lacksKey } = await reviewOnce(file, options, io);
-  if (run.kind === 'pending') return reportPending(run.requests, io, options.json);
+  if (run.kind === 'pending') {
+    reportPending(run.requests, io, options.json);
+    return;
+  }
   if (run.kind === 'unanswered') throw new InputError(`Not reviewed. ${run.failure.message}`);
 
   const { record } = run;
@@ -30,7 +31,7 @@ export async function runReview(file: string | undefined, options: ReviewOptions
   io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
 }
 
-async function dryRun(file: string | undefined, options: ReviewOptions, io: Io): Promise<void> {
+export async function runPreview(file: string | undefined, options: ReviewOptions, io: Io): Promise<void> {
   const job = await readJob(file, options, io);
   const preview = await previewChange(job);
   for (const warning of job.warnings) io.note(inertLine(warning));

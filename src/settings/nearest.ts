@@ -1,5 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { clip } from '../domain/text.js';
+import { plainWord } from './values.js';
 
 const LONGEST_SHOWN = 60;
 
@@ -9,7 +10,7 @@ export function shown(text: string): string {
 
 /** What to write in place of `given`: the nearest valid name if one is near, and then all of them. */
 export function advise(given: string, valid: readonly string[]): string {
-  const plain = (name: string) => clip(name, LONGEST_SHOWN).toLowerCase().replaceAll('_', '-');
+  const plain = (name: string) => plainWord(clip(name, LONGEST_SHOWN));
   const [typed, names] = [plain(given), valid.map(plain)];
   const best = closest(typed, names);
   const isNear = distance(typed, best) <= Math.ceil(best.length / 3);

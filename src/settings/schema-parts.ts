@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { alternativesOf, MOST_ALTERNATIVES } from './globs.js';
 import { advise, shown } from './nearest.js';
+import { plainWord } from './values.js';
 
 const SAYS_NO = /^(?:no|false|none|disabled?)$/i;
 const SAYS_YES = /^(?:yes|true|enabled?)$/i;
@@ -34,23 +36,29 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape, objection?: (
   });
 }
 
+/** Forgives what a flag forgives: letter case, and "_" for "-". */
 export function oneOf<const Value extends string>(values: readonly Value[]) {
-  return z.enum(values, {
+  const word = z.enum(values, {
     error({ input }) {
       const given = scalarText(input).replace(SAYS_NO, 'off').replace(SAYS_YES, 'on');
       return `${complaint(input)} ${advise(given, values)}`;
     },
   });
+  return z.preprocess((input) => (typeof input === 'string' ? plainWord(input) : input), word);
 }
 
 export function count(least: number, most: number) {
   const params = expecting(`Use a whole number from ${least} to ${most}, in digits only.`);
-  return z.int(params).min(least, params).max(most, params);
+  return z.preprocess(unquoted, z.int(params).min(least, params).max(most, params));
 }
 
 export function dollars() {
   const params = expecting('Use a number of dollars above zero, such as 5 or 0.50.');
-  return z.number(params).positive(params);
+  return z.preprocess(unquoted, z.number(params).positive(params));
+}
+
+function unquoted(input: unknown): unknown {
+  return typeof input === 'string' && /^\d+(?:\.\d+)?$/.test(input) ? Number(input) : input;
 }
 
 export function flag() {
@@ -64,7 +72,8 @@ export function text() {
 
 export function glob() {
   return text()
-    .max(LONGEST_GLOB, `A pattern has at most ${LONGEST_GLOB} characters.`)
+    .max(LONGEST_GLOB, { error: `A pattern has at most ${LONGEST_GLOB} characters.`, abort: true })
+    .refine(alternativesOf, `Its braces make over ${MOST_ALTERNATIVES} patterns. Split it up.`)
     .refine((pattern) => !/\\[^[\]{}!# ]/.test(pattern), 'Write "/" between folders, also on Windows.')
     .refine((pattern) => pattern !== '!', 'Write a pattern after the "!".');
 }

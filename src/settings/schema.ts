@@ -84,5 +84,5 @@ export type FileValues = z.infer<typeof settingsFileSchema>;
 
 /** For editors. `scripts/settings-schema.js` writes it to `config/settings.schema.json`. */
 export function jsonSchema(): object {
-  return z.toJSONSchema(settingsFileSchema.meta({ title: 'lazycoder settings' }), { target: 'draft-7', io: 'input' });
+  return z.toJSONSchema(settingsFileSchema.meta({ title: 'lazycoder settings' }), { target: 'draft-7' });
 }

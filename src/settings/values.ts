@@ -1,8 +1,12 @@
 import { InputError } from '../domain/errors.js';
 
+export function plainWord(value: string): string {
+  return value.trim().toLowerCase().replaceAll('_', '-');
+}
+
 /** Letter case and "_" for "-" are forgiven; anything else is an error that lists the valid values. */
 export function parseOneOf<T extends string>(valid: readonly T[], value: string, origin: string): T {
-  const found = valid.find((known) => known === value.trim().toLowerCase().replaceAll('_', '-'));
+  const found = valid.find((known) => known === plainWord(value));
   if (found === undefined)
     throw new InputError(`"${value}" is not valid for ${origin}. Use one of: ${valid.join(', ')}.`);
   return found;

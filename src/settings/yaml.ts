@@ -40,10 +40,14 @@ export function parseYaml(name: string, text: string): Yaml {
     logLevel: 'error',
     stringKeys: true,
   } as const;
-  const document = parseDocument(text.replace(/\r\n?/g, '\n'), options);
+  const lines = text.split(/\r\n?|\n/);
+  const document = parseDocument(lines.join('\n'), options);
   const lineAt = (offset: number) => lineCounter.linePos(offset).line;
   const fault = firstFault(document);
-  if (fault) throw new InputError(`${name}:${lineAt(fault.offset)}: ${fault.remedy}`);
+  if (fault) {
+    const line = lineAt(fault.offset);
+    throw new InputError(`${name}:${line}: ${pastingRemedy(lines[line - 1] ?? '') ?? fault.remedy}`);
+  }
 
   try {
     return { value: document.toJS(), lineOf: (path) => lineAt(offsetOf(document.contents, path) ?? 0) };
@@ -69,6 +73,12 @@ function firstFault(document: Document): { offset: number; remedy: string } | un
     },
   });
   return faults.sort((a, b) => a.offset - b.offset)[0];
+}
+
+/** What copying from a web page leaves behind, and the parser's own words would not point to. */
+function pastingRemedy(line: string): string | undefined {
+  if (line.startsWith('```')) return 'This is a Markdown code fence. Remove it.';
+  return line.includes('\u00A0') ? 'This line has a no-break space. Type an ordinary one.' : undefined;
 }
 
 function offsetOf(node: unknown, [key, ...rest]: KeyPath): number | undefined {

@@ -31,8 +31,8 @@ export function addReviewCommand(program: Command, io: Io): void {
     .option('--dry-run', 'show units, skipped files and the estimated cost; needs no key')
     .option('--fail-on <level>', `exit 0 unless this gate fails: ${FAIL_ON.join(', ')}`);
   addModelOptions(program).action(async (file: string | undefined, options: ReviewOptions) => {
-    const { runReview } = await import('../run-review.js');
-    await runReview(file, options, io);
+    const { runPreview, runReview } = await import('../run-review.js');
+    await (options.dryRun ? runPreview : runReview)(file, options, io);
   });
 }
 
