@@ -29,10 +29,19 @@ export const modelCatalogSchema = z.strictObject({
 });
 export type ModelCatalog = z.infer<typeof modelCatalogSchema>;
 
-/** What is known about a model, also when its id carries a release date. */
+/** Anthropic's name for a model that a cloud spells in its own way. */
+export function plainName(id: string): string {
+  return id
+    .replace(/^.*\banthropic\./, '')
+    .replace(/-v\d+(:\d+)?$/, '')
+    .replace(/@(?=\d{8}$)/, '-')
+    .replace(/@\w+$/, '');
+}
+
+/** What is known about a model, also when its id carries a release date or is spelt as Bedrock or Vertex do. */
 export function modelInfo(catalog: ModelCatalog, id: string): ModelInfo | undefined {
-  const undated = id.replace(/-\d{8}$/, '');
-  return Object.entries(catalog.models).find(([known]) => known === undated)?.[1];
+  const name = plainName(id).replace(/-\d{8}$/, '');
+  return Object.entries(catalog.models).find(([known]) => known === name)?.[1];
 }
 
 /** Null when the price is unknown. */

@@ -1,5 +1,5 @@
 import type { Anthropic, ClientOptions } from '@anthropic-ai/sdk';
-import { dollarsFor, modelInfo, type ModelCatalog } from '../domain/model-catalog.js';
+import { dollarsFor, modelInfo, plainName, type ModelCatalog } from '../domain/model-catalog.js';
 import type { Provider } from '../domain/options.js';
 import type { Model, ModelRequest } from '../review/model.js';
 import { paramsFor } from './anthropic-request.js';
@@ -33,8 +33,7 @@ interface Host {
 
 /** One turn is one streamed request to the Messages API, repeated through transient faults. */
 export function claudeModel(host: Host, { id, catalog, callSeconds }: ClaudeOptions): Model {
-  const name = catalogName(id, catalog);
-  const info = modelInfo(catalog, name);
+  const info = modelInfo(catalog, id);
   const afterWarmUp = warmUpGate();
   const retrying = retrier(callSeconds);
   let client: Client | undefined;
@@ -66,7 +65,7 @@ export function claudeModel(host: Host, { id, catalog, callSeconds }: ClaudeOpti
 
   return {
     provider: host.provider,
-    id: name,
+    id: info ? plainName(id) : id,
     send: (request) => afterWarmUp((onStart) => retrying((deadline) => attempt(request, deadline, onStart))),
   };
 }
@@ -74,16 +73,6 @@ export function claudeModel(host: Host, { id, catalog, callSeconds }: ClaudeOpti
 async function expiry(deadline: AbortSignal): Promise<never> {
   await new Promise((resolve) => deadline.addEventListener('abort', resolve));
   throw new Error('the deadline passed');
-}
-
-/** Anthropic's name for a model that a cloud spells in its own way, so that its price and limits are found. */
-function catalogName(id: string, catalog: ModelCatalog): string {
-  const name = id
-    .replace(/^.*\banthropic\./, '')
-    .replace(/-v\d+(:\d+)?$/, '')
-    .replace(/@(?=\d{8}$)/, '-')
-    .replace(/@\w+$/, '');
-  return modelInfo(catalog, name) ? name : id;
 }
 
 /** Every option that the SDK would otherwise take from the environment is given. */
