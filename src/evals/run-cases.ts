@@ -37,16 +37,23 @@ export interface Waiting {
 }
 
 /** Reviews every case through the shipped pipeline. Results keep the order of the cases. */
-export async function runCases<C extends Case>(cases: readonly C[], reviewer: Reviewer): Promise<CaseRun<C>[]> {
+export async function runCases<C extends Case>(
+  cases: readonly C[],
+  reviewer: Reviewer,
+  run = (subject: C) => runCase(subject, reviewer),
+): Promise<CaseRun<C>[]> {
   let done = 0;
   return pLimit(PARALLEL_CASES).map(cases, async (subject) => {
-    const result = await runCase(subject, reviewer);
+    const result = await run(subject);
     reviewer.onProgress?.(++done, cases.length);
     return { subject, result };
   });
 }
 
-async function runCase(subject: Case, { settings, modelFor, credentials, trees }: Reviewer): Promise<CaseResult> {
+export async function runCase(
+  subject: Case,
+  { settings, modelFor, credentials, trees }: Reviewer,
+): Promise<CaseResult> {
   try {
     const material = await subject.open();
     const { head } = material;

@@ -6,7 +6,14 @@ export interface Rate {
   interval: [number, number] | null;
 }
 
+/** The 95% `interval` is the normal approximation, and null for a single value. */
+export interface Mean {
+  value: number;
+  interval: [number, number] | null;
+}
+
 const Z_95 = 1.959964;
+const LARGEST_SAMPLE = 10_000;
 
 export function rate(count: number, total: number): Rate {
   if (total === 0) return { count, total, value: null, interval: null };
@@ -14,6 +21,22 @@ export function rate(count: number, total: number): Rate {
   const centre = (count + pull / 2) / (total + pull);
   const spread = (Z_95 * Math.sqrt((count * (total - count)) / total + pull / 4)) / (total + pull);
   return { count, total, value: count / total, interval: [rounded(centre - spread), rounded(centre + spread)] };
+}
+
+/** How large the sample must grow, at the same rate, for its interval to clear `limit`. Null when that is out of reach. */
+export function sampleToDecide({ value, total }: Rate, limit: number): number | null {
+  for (let size = total + 1; value !== null && size <= LARGEST_SAMPLE; size++) {
+    const [least, most] = rate(value * size, size).interval ?? [0, 1];
+    if (least > limit || most <= limit) return size;
+  }
+  return null;
+}
+
+export function mean(amounts: readonly number[]): Mean {
+  const { length } = amounts;
+  const value = sumOf(amounts, (amount) => amount) / length;
+  const spread = Z_95 * Math.sqrt(sumOf(amounts, (amount) => (amount - value) ** 2) / (length - 1) / length);
+  return { value, interval: length < 2 ? null : [rounded(value - spread), rounded(value + spread)] };
 }
 
 export function shareOf<T>(items: readonly T[], holds: (item: T) => boolean): Rate {

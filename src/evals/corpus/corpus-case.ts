@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readDiff } from '../../diff/read-diff.js';
 import { InputError } from '../../domain/errors.js';
 import type { Limits } from '../../domain/guardrails.js';
-import { git, gitDiff, resolveCommit } from '../../sources/git-repository.js';
-import { gitSource } from '../../sources/git.js';
+import { git, resolveCommit } from '../../sources/git-repository.js';
 import { buildOnce } from '../build-once.js';
 import { aliasOf, type Case, type Material } from '../case.js';
+import { materialBetween } from '../commit-material.js';
 import type { Defect, Row } from './rows.js';
 
 export interface CorpusCase extends Case {
@@ -56,12 +55,7 @@ async function materialOf({ base, head }: Row, repository: string, { bare, limit
     if (!(await resolveCommit(repository, sha)))
       throw new InputError(`${repository} lacks the commit ${sha}. Fetch it.`);
   }
-  const snapshot = (sha: string) =>
-    bare ? null : { sha, source: gitSource(repository, sha, limits.source_file_bytes) };
-  return {
-    change: readDiff(await gitDiff(repository, base, head, limits.diff_bytes), limits),
-    description: null,
-    base: snapshot(base),
-    head: snapshot(head),
-  };
+  const material = await materialBetween(repository, base, head, limits);
+  if (material.change.files.length === 0) throw new InputError(`${base} and ${head} do not differ. Correct the row.`);
+  return bare ? { ...material, base: null, head: null } : material;
 }
