@@ -10,7 +10,7 @@ Work out what the change is meant to do, then compare the old behaviour with the
 
 For each defect:
 - Cite the one line shown above that is most at fault, preferably an added or removed one, and quote it exactly. If the harm appears elsewhere, cite the edit that causes it and name the other place in the reason.
-- Write the reason for the author: what triggers it, what then happens, what to do.
+- Write the reason for the author: what triggers it, what then happens, what to do. If the same slip is made in several places, report it once and name them all.
 - Set "code" if the defect is exactly of one of the kinds listed, otherwise "other".
 - If the claim is that something is missing, undefined or unused, or that code not shown breaks, set "look_for" to the name that would settle it. The repository is searched for that name before the claim can stand.
 - "certainty" is "certain" if you traced it and the code leaves no other reading, "likely" if it rests on one reasonable assumption, and otherwise "possible".

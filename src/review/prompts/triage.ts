@@ -26,9 +26,9 @@ Read the candidates below as the author's most sceptical colleague. Every one th
 
 "harm": "exploit" if an attacker gains something, "data_loss" if stored data is lost or corrupted, otherwise "other".
 
-"fix_at_once": would the author, on reading this, change the code before merging, without argument? Ask what happens if it is merged as it is. Yes if someone will meet the mistake and it will have to be put right in a later commit, even a small one. No if nobody is likely ever to notice or mind: it takes two unusual conditions at once, the difference is cosmetic, or it only makes sound code sturdier, faster or better tested. No also for a trade-off that the author evidently chose, and for what the surrounding code does in the same way. A comment that admits or postpones a defect is no reason to say no.
+"fix_at_once": would the author, on reading this, change the code before merging, without argument? Yes for a plain slip, however small its effect: in ordinary use the new code does not do what they evidently meant it to. Otherwise ask what happens if it is merged as it is. Yes if someone will meet the mistake and it will have to be put right in a later commit. No if it takes two unusual conditions at once, or an input that nothing in the project is shown to produce or promise to accept. No if the remedy only makes sound code sturdier, faster or better tested. No also for a trade-off that the author evidently chose, and for what the surrounding code does in the same way. A comment that admits or postpones a defect is no reason to say no.
 
-"fix": if replacing just the cited lines cures it completely, the new lines with their indentation; otherwise null.`;
+"fix": if replacing just the cited lines cures it completely, the new lines with their indentation, or "" to delete them; otherwise null.`;
 
 export function candidateId(index: number): string {
   return `C${index + 1}`;
