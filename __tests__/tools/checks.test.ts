@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRepository, temporaryFolder, writeFiles } from '../support/repository.js';
 import { runCli } from '../support/run-cli.js';
@@ -73,10 +73,13 @@ test('the commands come from the base, and the tree from the commit that --head 
 
 test('the result is never written through a link', async () => {
   const { dir } = scripted('true', 'true');
-  const target = join(temporaryFolder(), 'target');
-  symlinkSync(target, join(dir, 'checks.json'));
-  const run = await runCli(['checks', '--base', 'main', '--out', 'checks.json'], { cwd: dir });
-  expect([run.status, existsSync(target)]).toEqual([3, false]);
+  const outside = temporaryFolder();
+  symlinkSync(join(outside, 'target'), join(dir, 'checks.json'));
+  symlinkSync(outside, join(dir, 'reports'));
+  for (const out of ['checks.json', 'reports/checks.json']) {
+    const run = await runCli(['checks', '--base', 'main', '--out', out], { cwd: dir });
+    expect([run.status, readdirSync(outside)]).toEqual([3, []]);
+  }
 });
 
 test.each([

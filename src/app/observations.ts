@@ -34,7 +34,7 @@ export async function readObservations(sources: ObservationSources): Promise<Obs
 
 async function readResults({ resultFile, checks, headSha, root, paths }: ObservationSources): Promise<Observations> {
   const unseen = (status: CheckEntry['status'], detail: string) =>
-    merge(checks.map((c) => unobserved(c, status, detail)));
+    merge(checks.map((check) => unobserved(check, status, detail)));
   if (resultFile === undefined) return unseen('not_run', 'No result was given.');
   const text = await readReportFile(resultFile);
   if (text === null) return unseen('not_run', 'The result file is missing.');
@@ -54,7 +54,13 @@ function observe(check: Check, results: ResultFile, changed: ChangedPaths): Obse
   if (!result) return unobserved(check, 'not_run', 'The result file does not have it.');
   if (result.run !== run) return unobserved(check, 'not_run', 'The result is of another command.');
 
-  const complaints = readOutput(result, format).complaints.map((complaint) => ({ ...complaint, tool: name, ruleId }));
+  const reading = readOutput(result, format);
+  // Scanners often exit 0 whatever they find, so a pass without the promised report proves nothing.
+  if (result.status === 'passed' && format !== undefined && reading.format !== format) {
+    return unobserved(check, 'not_run', `It printed no whole report in the format ${format}. ${result.detail}`.trim());
+  }
+
+  const complaints = reading.complaints.map((complaint) => ({ ...complaint, tool: name, ruleId }));
   const diagnostics = diagnosticsOf(complaints, changed);
   const { status, exit_code } = result;
   const cut =

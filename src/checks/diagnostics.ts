@@ -2,6 +2,7 @@ import type { Diagnostic } from '../domain/check.js';
 import { clip, collapseSpace } from '../domain/text.js';
 import type { ChangedPaths } from './changed-paths.js';
 import { LONGEST_MESSAGE, type Complaint } from './readers/complaint.js';
+import { withoutColours } from './readers/output.js';
 
 /** For one check or one SARIF file. */
 export const MOST_DIAGNOSTICS = 2000;
@@ -22,7 +23,8 @@ export function diagnosticsOf(complaints: readonly Attributed[], changed: Change
     const at = { tool: clip(tool, LONGEST_TOOL), ruleId, path: place.path, line: place.line };
     const key = JSON.stringify(at);
     const { messages } = byLine.get(key) ?? { messages: new Set<string>() };
-    if (messages.size < MOST_MESSAGES_A_LINE) messages.add(collapseSpace(message.slice(0, LONGEST_MESSAGE)));
+    if (messages.size < MOST_MESSAGES_A_LINE)
+      messages.add(collapseSpace(withoutColours(message.slice(0, LONGEST_MESSAGE))));
     byLine.set(key, { at, messages });
   }
   return [...byLine.values()].map(({ at, messages }) => ({

@@ -20,12 +20,8 @@ export async function runChecksCommand(options: ChecksOptions, io: Io): Promise<
     io.note(`The work tree has uncommitted changes. The checks do not see them: they run on ${shortSha(headSha)}.`);
   }
 
-  // A bad path fails before the checks run, and no older result is left to stand in for this one.
   const out = path.resolve(io.cwd, options.out);
-  await writing(out, async () => {
-    await writePlainFile(out, '');
-    await rm(out);
-  });
+  await writing(out, () => clearPlace(out, root));
 
   const results = await runChecks({
     checks,
@@ -38,7 +34,7 @@ export async function runChecksCommand(options: ChecksOptions, io: Io): Promise<
     onResult: ({ name, status, detail }) =>
       io.out(inertLine(`${name}: ${status.replaceAll('_', ' ')}. ${detail}`.trim())),
   });
-  await writing(out, () => writePlainFile(out, `${inertJson(results, 2)}\n`));
+  await writing(out, () => writeFile(out, `${inertJson(results, 2)}\n`));
   io.note(inertLine(`Wrote the results of ${counted(checks.length, 'check')} on ${shortSha(headSha)} to ${out}`));
   // Whether a failure matters is for the review to say.
   io.exit(0);
@@ -58,11 +54,16 @@ async function locateCommits({ base, head }: ChecksOptions, cwd: string) {
   return { root, headSha, baseSha };
 }
 
-/** The change may have put a link at this path, and a write would follow it out of the checkout. */
-async function writePlainFile(file: string, text: string): Promise<void> {
+/** Removes any older result, which must not stand in for this one, and proves that the new one can be written. */
+async function clearPlace(file: string, root: string): Promise<void> {
+  // The change may have put a link on the way, and a write would follow it out of the checkout.
+  for (let at = file; at.startsWith(root + path.sep); at = path.dirname(at)) {
+    if (lstatSync(at, { throwIfNoEntry: false })?.isSymbolicLink()) throw new Error(`${at} is a link`);
+  }
   if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false) throw new Error('it is not a plain file');
   await mkdir(path.dirname(file), { recursive: true });
-  await writeFile(file, text);
+  await writeFile(file, '');
+  await rm(file);
 }
 
 async function writing(file: string, write: () => Promise<void>): Promise<void> {

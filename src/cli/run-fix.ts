@@ -17,34 +17,38 @@ import { reviewOnce, type LocalJob } from './review-once.js';
 
 const MOST_ROUNDS = 2;
 
-export async function runFix(options: FixOptions, io: Io): Promise<void> {
+export function runFix(options: FixOptions, io: Io): Promise<void> {
+  return reviewAndFix(options, io, null);
+}
+
+/** One review, the round of fixes that it offers, and then the same again. */
+async function reviewAndFix(options: FixOptions, io: Io, soFar: RoundCount | null): Promise<void> {
+  const { run, job, lacksKey } = await reviewOnce(undefined, options, io);
+  if (run.kind === 'pending') return reportPending(run.requests, io);
+  if (run.kind === 'unanswered') throw new InputError(`Not reviewed. ${run.failure.message}`);
+  const { root, base, head } = job;
+  if (root === null || !base?.sha || !head) throw new Error('a review with --base has no checkout');
   const journal = options.agent ?? options.journal;
-  let rounds: RoundCount | undefined;
+  const rounds = soFar ?? new RoundCount(journal && path.resolve(io.cwd, journal), root, base.sha);
 
-  for (;;) {
-    const { run, job, lacksKey } = await reviewOnce(undefined, options, io);
-    if (run.kind === 'pending') return reportPending(run.requests, io);
-    if (run.kind === 'unanswered') throw new InputError(`Not reviewed. ${run.failure.message}`);
-    const { root, base, head } = job;
-    if (root === null || !base?.sha || !head) throw new Error('a review with --base has no checkout');
-    rounds ??= new RoundCount(journal && path.resolve(io.cwd, journal), root, base.sha);
+  const { record } = run;
+  const fixables = fixablesOf(record);
+  const round = await applyRound(rounds.count < MOST_ROUNDS ? fixables : [], head, root, rounds);
+  // An agent reads the list of requests from stdout.
+  await show(round, job, io, options.agent === undefined ? 'out' : 'note');
 
-    const { record } = run;
-    const fixables = fixablesOf(record);
-    const round = await applyRound(rounds.count < MOST_ROUNDS ? fixables : [], head, root, rounds);
-    // An agent reads the list of requests from stdout.
-    await show(round, job, io, options.agent === undefined ? 'out' : 'note');
-
-    if (round.fixed.length === 0) {
-      io.note(summary(rounds.count, fixables.length));
-      io.out(renderTerminal(record, io.style));
-      return io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
-    }
-    if ((await git(root, ['diff-index', '--patch', base.sha, '--'], { maxBytes: 1 })).stdout.length === 0) {
-      io.note('The fixes undid the whole change, so nothing is left to review.');
-      return io.exit(0);
-    }
+  if (round.fixed.length === 0) {
+    io.note(summary(rounds.count, fixables.length));
+    io.out(renderTerminal(record, io.style));
+    return io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
   }
+  if (await differsFrom(base.sha, root)) return reviewAndFix(options, io, rounds);
+  io.note('The fixes undid the whole change, so nothing is left to review.');
+  io.exit(0);
+}
+
+async function differsFrom(commit: string, root: string): Promise<boolean> {
+  return (await git(root, ['diff-index', '--patch', commit, '--'], { maxBytes: 1 })).stdout.length > 0;
 }
 
 async function show({ fixed, refusals }: Round, job: LocalJob, io: Io, stream: 'out' | 'note'): Promise<void> {

@@ -17,7 +17,7 @@ export function readJunit(text: string): Complaint[] | null {
   const reports = text
     .slice(start, end)
     .replace(/<\?xml [^<>]*>/g, '')
-    .replace(CONTROLS, (control) => (/^&#(?:10|x0*a);$/i.test(control) ? control : ' '));
+    .replace(CONTROLS, (control) => (/^&#(?:10|x0*a);$/i.test(control) ? control : ''));
   try {
     const { root } = parseXml(`<reports>${reports}</reports>`, { ignoreUndefinedEntities: true });
     return root && failuresUnder(root);

@@ -7,11 +7,12 @@ const ONE_LINERS = [
   /^(?<path>(?:[A-Za-z]:)?[^:]+)\((?<line>\d+),\d+\): (?<message>.+)$/,
 ];
 /** ESLint's stylish form: rows under the name of their file. */
-const STYLISH_ROW = /^(?<line>\d+):\d+ +(?<message>(?:error|warning) .+)$/;
+const STYLISH_ROW = /^(?<line>\d+):\d+\s+(?<message>(?:error|warning)\s.+)$/;
 /** rustc and Ruff: a place under its message. */
 const ARROW = /^--> (?<path>.+?):(?<line>\d+):\d+$/;
 /** What a test runner prints above a stack trace. */
-const FAILED_TEST = /^(?:● (?!Console$)|✖ (?!\d+ problem|failing tests:)|not ok \d+ - |FAIL {2})(?<name>.+)$/;
+const FAILED_TEST =
+  /^(?:● (?!Console$)|✖ (?!\d+ problem|failing tests:)|not ok \d+ - |FAIL {2})(?<name>.+?)(?: \([\d.]+ms\))?$/;
 const THROWN = /^(?:[\w.]*(?:Error|Exception)\b|expect\(|Expected|Received|error: (?!\|))/;
 const PYTEST_EXPLANATION = /^E {2,}/;
 /** These lines add to a complaint and are none themselves. */
