@@ -3,6 +3,13 @@ import { EXIT_NO_VERDICT } from '../domain/gate.js';
 import { engineVersion } from '../install/package-root.js';
 import { inertLine } from '../render/inert.js';
 import { addCorpusCommand } from './commands/corpus.js';
+import { addBacktestCommand } from './commands/backtest.js';
+import { addChecksCommand } from './commands/checks.js';
+import { addConfigCommand } from './commands/config.js';
+import { addEnvCommand } from './commands/env.js';
+import { addFixCommand } from './commands/fix.js';
+import { addInitCommand } from './commands/init.js';
+import { addStatsCommand } from './commands/stats.js';
 import { addEvalCommand } from './commands/eval.js';
 import { addReplayCommand } from './commands/replay.js';
 import { addReviewCommand } from './commands/review.js';
@@ -10,11 +17,26 @@ import { addRulesCommand } from './commands/rules.js';
 import { explain } from './explain.js';
 import type { Io } from './io.js';
 
+const COMMANDS = [
+  addReviewCommand,
+  addInitCommand,
+  addConfigCommand,
+  addRulesCommand,
+  addChecksCommand,
+  addFixCommand,
+  addReplayCommand,
+  addStatsCommand,
+  addBacktestCommand,
+  addEvalCommand,
+  addCorpusCommand,
+  addEnvCommand,
+];
+
 const EPILOGUE = `
 Examples:
   lazycoder --base main                   review this branch
   git diff | lazycoder - --offline        detectors only, with no key
-  lazycoder --base main --agent .lazycoder  let a coding agent answer
+  lazycoder --base main --agent DIR       let a coding agent answer
 
 Environment:
   ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, LAZYCODER_MODEL, LAZYCODER_MAX_TOKENS, NO_COLOR
@@ -36,8 +58,7 @@ export async function runProgram(args: readonly string[], io: Io): Promise<void>
       writeErr: (text) => io.note(text.split('\n').map(inertLine).join('\n')),
     })
     .addHelpText('after', EPILOGUE);
-  for (const add of [addReviewCommand, addReplayCommand, addRulesCommand, addEvalCommand, addCorpusCommand])
-    add(program, io);
+  for (const add of COMMANDS) add(program, io);
 
   try {
     await program.parseAsync(args, { from: 'user' });
