@@ -132,14 +132,17 @@ describe('--base', () => {
     expect(json.warnings).toEqual(['Not reviewed: 1 untracked file (new.py). Use git add to include one.']);
   });
 
-  test.each([
-    ['nowhere', /"nowhere" is not a commit of this clone/],
-    ['topic', /Nothing has changed since "topic"/],
-  ])('%s is refused', async (ref, message) => {
-    expect(await runCli(['--base', ref], { cwd: branch().dir })).toMatchObject({
+  test('refuses a name that is no commit', async () => {
+    expect(await runCli(['--base', 'nowhere'], { cwd: branch().dir })).toMatchObject({
       status: 3,
-      stderr: expect.stringMatching(message),
+      stderr: expect.stringContaining('"nowhere" is not a commit of this clone'),
     });
+  });
+
+  test('skips, and says so, when nothing has changed', async () => {
+    const run = await reviewWith(flagging(), ['--base', 'topic'], { cwd: branch().dir });
+    expect([run.status, anthropic.requests]).toEqual([0, []]);
+    expect(run.stdout).toMatch(/Nothing has changed since "topic"[^]*SKIPPED \(not reviewed\)/);
   });
 });
 

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { readDiff } from '../diff/read-diff.js';
 import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
+import { sha256 } from '../domain/hash.js';
 import { counted } from '../domain/text.js';
 import { gitSource } from '../sources/git.js';
 import { gitDiff, mergeBase, repositoryRoot, resolveCommit } from '../sources/git-repository.js';
@@ -41,13 +42,9 @@ export async function readCheckout(ref: string, cwd: string, limits: Limits): Pr
   const { tree, commit, untracked } = await snapshotWorkTree(root);
   const warnings = untracked.length === 0 ? [] : [untrackedWarning(untracked)];
   const diff = await gitDiff(root, base, tree, limits.diff_bytes);
-  if (diff.length === 0) {
-    throw new InputError(
-      [`Nothing has changed since "${ref}". Name the branch that this one left.`, ...warnings].join(' '),
-    );
-  }
+  if (diff.length === 0) warnings.push(`Nothing has changed since "${ref}". Is that the branch that this one left?`);
   return {
-    change: readDiff(diff, limits),
+    change: diff.length === 0 ? { files: [], sha256: sha256(diff) } : readDiff(diff, limits),
     base: { source: gitSource(root, base, limits.source_file_bytes), sha: base },
     head: { source: gitSource(root, tree, limits.source_file_bytes), sha: commit },
     warnings,

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { InputError } from '../../domain/errors.js';
+import { PROVIDERS } from '../../domain/options.js';
 import { inertJson } from '../../render/inert.js';
 import type { Io } from '../io.js';
 import { modelFrom, settingsFrom, type ModelOptions } from '../model-options.js';
@@ -21,9 +22,11 @@ export function addEnvCommand(program: Command, io: Io): void {
     .description('serve a graded review environment, or play one episode of it')
     .option('--port <number>', 'listen on this port of 127.0.0.1; 0 picks a free one', parsePort)
     .addOption(forRun('--run', 'play an episode with the configured model, or with --agent'))
+    .addOption(forRun('--provider <name>', `who serves the model: ${PROVIDERS.join(', ')}`))
     .addOption(forRun('--model <id>', 'the model to ask; with --agent, the name to record'))
     .addOption(forRun('--max-tokens <count>', "room for one answer, the model's thinking included"))
     .addOption(forRun('--agent <dir>', 'write requests to this folder for a coding agent; needs no key'))
+    .addOption(forRun('--agent-command <cmd>', 'pipe each request to this command; needs no key').conflicts('agent'))
     .addOption(forRun('--journal <dir>', 'keep answers here, so that a second run resumes').conflicts('agent'))
     .addOption(forRun('--json', 'print the episode as JSON, with every answer'))
     .action((options: EnvOptions) => {
@@ -61,7 +64,7 @@ async function play(options: EnvOptions, io: Io): Promise<void> {
 
   const settings = await settingsFrom(options, io);
   const model = (await modelFrom(options, settings, io))?.(null);
-  if (!model) throw new InputError('There is no model to play. Set ANTHROPIC_API_KEY, or give --agent DIR.');
+  if (!model) throw new InputError("There is no model to play. Set the provider's key, or give --agent DIR.");
 
   const result = await playEpisode(loadTasks(), model, settings);
   // Gradings name the expected issues, so none is printed while the player can still use it.
