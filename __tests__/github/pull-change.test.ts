@@ -1,12 +1,14 @@
 import { linesOf } from '../../src/domain/change.js';
 import { fetchPullChange } from '../../src/github/pull-change.js';
+import { fetchPullRequest } from '../../src/github/pull-request.js';
 import { LIMITS, manyFiles, openPull } from '../support/github-pull.js';
 import { temporaryFolder } from '../support/repository.js';
 
 const PULL_DIFF = /pulls\/7 as diff$/;
 const NO_DIFF = { diffFiles: 0 };
 
-const read = (pull, workspace = null) => fetchPullChange(pull.connect(), pull.event, workspace, LIMITS);
+const read = async ({ connect, event }, workspace = null) =>
+  fetchPullChange(connect(), event, await fetchPullRequest(connect(), event.number), workspace, LIMITS);
 const contents = ({ change }) => Object.fromEntries(change.files.map((file) => [file.path, file.content]));
 const added = ({ change }) => change.files.flatMap(linesOf).flatMap((line) => (line.kind === 'added' ? line.text : []));
 const lines = (count) => Array.from({ length: count }, (_, index) => `line ${index}\n`).join('');

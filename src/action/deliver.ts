@@ -37,8 +37,9 @@ const READ_ONLY = {
  * nothing here may fail the run. The state is written last: a run that is cancelled halfway has then remembered no
  * finding that it did not post.
  */
-export async function deliver(delivery: Delivery, review: Review, known: Recollection): Promise<Delivered> {
+export async function deliver(delivery: Delivery, own: Review, known: Recollection): Promise<Delivered> {
   const { visit } = delivery;
+  let review = own;
   const fallBack = (error: unknown) => {
     const { restricted } = visit.event;
     const reason = restricted && isFault(error, 'forbidden') ? READ_ONLY[restricted] : messageOf(error);
@@ -48,8 +49,6 @@ export async function deliver(delivery: Delivery, review: Review, known: Recolle
 
   try {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const pull = await fetchPullRequest(visit.conversation.github, visit.pull.number);
-      if (!sameSubject(pull, subjectOf(visit))) return { review, outcome: 'superseded' };
       const latest = await recollect(visit);
       if (latest.state && latest.body !== known.body)
         review = await reconcile(review, latest.state.memory, delivery.reviewFrom);
@@ -58,8 +57,9 @@ export async function deliver(delivery: Delivery, review: Review, known: Recolle
       const [inline] = await Promise.allSettled([postInline(delivery, review)]);
       const { kind } = await postSummary(delivery, review, known);
       if (kind === 'contested') continue;
+      if (kind === 'superseded') return { review: own, outcome: kind };
       if (inline.status === 'rejected') fallBack(inline.reason);
-      return { review, outcome: kind === 'superseded' ? kind : 'posted' };
+      return { review, outcome: 'posted' };
     }
     throw new Error('Could not post the comment: other runs kept changing it. Give each workflow its own comment-id.');
   } catch (error) {
@@ -68,9 +68,11 @@ export async function deliver(delivery: Delivery, review: Review, known: Recolle
   }
 }
 
-function postInline({ visit, change, maxInline }: Delivery, { record }: Review): Promise<void> {
+async function postInline({ visit, change, maxInline }: Delivery, { record }: Review): Promise<void> {
   const { conversation, event, commands } = visit;
-  return postInlineComments(conversation, { record, change, headSha: event.headSha, maxInline, commands });
+  if ([record.findings, record.fixed, record.dismissed].every((list) => list.length === 0)) return;
+  if (!sameSubject(await fetchPullRequest(conversation.github, event.number), subjectOf(visit))) return;
+  await postInlineComments(conversation, { record, change, headSha: event.headSha, maxInline, commands });
 }
 
 function postSummary({ visit, fileUrl }: Delivery, { record, memory }: Review, known: Recollection) {

@@ -32,12 +32,12 @@ const DRAFT = 'The pull request is a draft. Mark it ready for review, or set the
 
 /** Gathers what the review of one commit needs: the memory, the change, the settings, and the effect of a command. */
 export async function reviewCommit(visit: Visit): Promise<Attempt> {
-  const { environment, event, inputs, conversation } = visit;
+  const { environment, event, pull, inputs, conversation } = visit;
   const known = await recollectIfPossible(visit);
   if (waitsAsDraft(visit, known)) return { conclusion: skipped(DRAFT) };
 
   const { limits } = inputs.settings.guardrails;
-  const fetched = await fetchPullChange(conversation.github, event, environment.workspace, limits);
+  const fetched = await fetchPullChange(conversation.github, event, pull, environment.workspace, limits);
   const requested = isRequested(visit, known.state?.memory);
   const settings = resolvePullSettings(visit, requested);
   const level = gateLevel(settings.failOn, requested || isSeparate(settings, fetched));

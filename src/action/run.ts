@@ -1,5 +1,4 @@
 import { InputError, messageOf } from '../domain/errors.js';
-import type { PullEvent } from '../github/event.js';
 import { GitHubError } from '../github/failure.js';
 import { admit, refuse } from './admit.js';
 import type { Order } from './command.js';
@@ -43,7 +42,10 @@ export async function runAction(variables: NodeJS.ProcessEnv): Promise<void> {
 async function conclude(context: Context, progress: Progress): Promise<Conclusion> {
   const admission = await admit(context);
   if (admission.kind === 'ignored') return admission;
-  if (admission.kind === 'pull') [progress.head, progress.order] = [admission.event, admission.order];
+  if (admission.kind === 'pull') {
+    progress.head = admission.event;
+    progress.order = admission.order;
+  }
   if (admission.kind === 'merge-group') progress.head = { headSha: admission.headSha, restricted: null };
 
   const inputs = readInputs();
@@ -65,7 +67,7 @@ async function review(run: ActionRun, progress: Progress): Promise<Conclusion> {
 
   // Loaded this late so that a skip does not pay for the parsers and the engine.
   const { reviewPullRequest } = await import('./review-pull-request.js');
-  return reviewPullRequest(run, (event: PullEvent) => (progress.head = event));
+  return reviewPullRequest(run, (event) => (progress.head = event));
 }
 
 /** An error that nothing awaits would otherwise end the process with a stack trace and no outputs. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { clip, collapseSpace } from '../domain/text.js';
+import { visible } from '../render/inert.js';
 import type { GitHub } from './client.js';
 import { decideThenAct } from './conversation.js';
 import { ask, askFor } from './failure.js';
@@ -17,7 +18,7 @@ export interface CommitStatus {
 }
 
 export async function setCommitStatus(github: GitHub, sha: string, name: string, status: CommitStatus): Promise<void> {
-  const description = clip(collapseSpace(status.description).replace(FOUR_BYTES, '?'), MAX_DESCRIPTION_CHARS);
+  const description = clip(visible(collapseSpace(status.description)).replace(FOUR_BYTES, '?'), MAX_DESCRIPTION_CHARS);
   const request = { ...github.repo, sha, context: name, state: status.state, description, target_url: status.url };
   const write = async () => {
     await ask({ to: 'set the commit status', needs: NEEDS }, z.unknown(), () =>

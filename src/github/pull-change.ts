@@ -43,14 +43,14 @@ interface Origins {
 const OUTRUN =
   'The pull request has moved on to a newer commit, which has its own run, and this one is too large to fetch by itself.';
 
-/** The change of the event's commit, and never that of another. */
+/** The change of the event's commit, and never that of another. `pull` is as it was a moment ago. */
 export async function fetchPullChange(
   github: GitHub,
   event: PullEvent,
+  pull: PullRequest,
   workspace: string | null,
   limits: Limits,
 ): Promise<PullChange> {
-  const pull = await fetchPullRequest(github, event.number);
   const checkout = openCheckout(workspace);
   const target = pull.headSha === event.headSha ? pull.baseSha : event.baseSha;
   const { mergeBase, warnings } = await findMergeBase(github, checkout, target, event.headSha);
