@@ -103,14 +103,14 @@ function openQuestions({ quiet, catches, rules }: Sample, limits: EvalsConfig['g
     if (limit < least || limit >= most) return [];
     if (measured.total === 0) return [`whether ${claim} ${percent(limit)} was not measured: no change is ${kind}`];
     const needed = sampleToDecide(measured, limit);
-    const size = needed === null ? 'is too close to call' : `takes about ${needed} changes that are ${kind}`;
-    return [`whether ${claim} ${percent(limit)} ${size}; there are ${measured.total}`];
+    const size = needed === null ? 'is too close to call' : `needs about ${needed} changes ${kind}`;
+    return [`whether ${claim} ${percent(limit)} ${size} (now ${measured.total})`];
   };
   return [
     ...question('the quiet rate reaches', quiet, limits.min_quiet, 'left alone'),
     ...question('catches reach', catches, limits.min_recall, 'reverted or fixed'),
     ...rules.flatMap(({ rule_id, noise }) =>
-      question(`the noise of ${rule_id} stays within`, noise, limits.max_high_rule_noise, 'left alone'),
+      question(`${rule_id}'s noise is within`, noise, limits.max_high_rule_noise, 'left alone'),
     ),
   ];
 }

@@ -4,6 +4,8 @@ import { clip } from '../../domain/text.js';
 /** Consecutive lines of one hunk. */
 export interface Excerpt {
   path: string;
+  /** The side on which the marked lines are cited. */
+  side: Side;
   lines: (DiffLine & { marked: boolean })[];
 }
 
@@ -28,7 +30,7 @@ export function excerptsOf(file: FileChange, side: Side, numbers: readonly numbe
         side === 'old' ? lines.findIndex((line, index) => index > last && line.kind === 'context') : last;
       const end = Math.min((replaced < 0 ? lines.length : replaced) + CONTEXT, start + MOST_LINES);
       const shown = (line: DiffLine) => ({ ...line, text: clip(line.text, LONGEST_LINE), marked: isMarked(line) });
-      return { path: file.path, lines: lines.slice(start, end).map(shown) };
+      return { path: file.path, side, lines: lines.slice(start, end).map(shown) };
     });
 }
 

@@ -69,10 +69,10 @@ function fixCode({ code, rewrote }: LaterFix): Markup[] {
   return code.map((excerpt) => listing(excerpt, excerpt.path));
 }
 
-function listing({ lines }: Excerpt, caption: string): Markup {
+function listing({ side, lines }: Excerpt, caption: string): Markup {
   const rows = lines.map(
     ({ kind, text, oldLine, newLine, marked }) =>
-      markup`<div class="line ${kind}${marked ? ' marked' : ''}"><span>${newLine ?? oldLine} ${SIGNS[kind]}</span><code>${text.replaceAll('\t', '    ')}</code></div>`,
+      markup`<div class="line ${kind}${marked ? ' marked' : ''}"><span>${side === 'old' ? oldLine : newLine} ${SIGNS[kind]}</span><code>${text.replaceAll('\t', '    ')}</code></div>`,
   );
   return markup`<figure><figcaption>${caption}</figcaption>${rows}</figure>`;
 }

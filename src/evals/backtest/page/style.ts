@@ -55,6 +55,7 @@ article header { display: flex; flex-wrap: wrap; justify-content: space-between;
 article header p { font-size: .85rem; }
 .pair, details { border-top: 1px solid var(--edge); margin-top: .7rem; padding-top: .7rem; }
 .pair { display: grid; grid: auto auto / auto-flow 1fr; gap: .5rem 1rem; align-items: start; }
+.fix .muted, summary .muted { display: inline-block; }
 summary { cursor: pointer; }
 details figure, figure + figure { margin-top: .5rem; }
 figure { border: 1px solid var(--edge); border-radius: 6px; overflow: hidden; }
@@ -71,11 +72,12 @@ figcaption { background: var(--page); border-bottom: 1px solid var(--edge); colo
   .chart li + li { border-top: 1px solid var(--edge); }
   .chart svg { grid-area: 2 / 1 / 3 / 3; height: 1.2rem; }
   .chart .caught { grid-area: 3 / 2; text-align: right; }
-  .chart .standing { grid-area: 3 / 1; }
+  .chart .standing { grid-area: 3 / 1 / 4 / 3; padding-right: 4.5rem; }
 }
 @media (max-width: 44rem) {
   .headlines, .advice { grid-template-columns: 1fr; }
   .pair { grid: none / 1fr; }
+  .fix { margin-top: .4rem; }
   .card { padding: .75rem .6rem; }
   figure, figure code { font-size: .72rem; }
 }
