@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { Option, type Command } from 'commander';
+import { credentialsIn } from '../../app/credentials.js';
 import { InputError } from '../../domain/errors.js';
 import type { CaseRun, Reviewer, Waiting } from '../../evals/run-cases.js';
 import { inertJson, inertLine } from '../../render/inert.js';
