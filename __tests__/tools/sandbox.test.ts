@@ -133,8 +133,8 @@ describe('limits', () => {
   const hold = (megabytes) => `node -e 'const b = Buffer.alloc(${megabytes} * 2 ** 20, 1); setTimeout(() => b, 8000)'`;
 
   test('one process cannot take more than the memory', async () => {
-    const { stdout } = await check(`node -p 'Buffer.alloc(2 ** 24, 1).length'; ${hold(500)} || echo refused`);
-    expect(stdout).toBe('16777216\nrefused\n');
+    const result = await check(`node -p 'Buffer.alloc(2 ** 24, 1).length'; ${hold(500)}; echo survived`);
+    expect(result).toMatchObject({ status: 'not_run', stdout: '16777216\n' });
   });
 
   test('nor can several together', async () => {

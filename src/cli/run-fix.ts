@@ -17,14 +17,13 @@ import { reviewOnce, type LocalJob } from './review-once.js';
 
 const MOST_ROUNDS = 2;
 
-export function runFix(options: FixOptions, io: Io): Promise<void> {
-  return reviewAndFix(options, io, null);
-}
-
 /** One review, the round of fixes that it offers, and then the same again. */
-async function reviewAndFix(options: FixOptions, io: Io, soFar: RoundCount | null): Promise<void> {
+export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): Promise<void> {
   const { run, job, lacksKey } = await reviewOnce(undefined, options, io);
-  if (run.kind === 'pending') return reportPending(run.requests, io);
+  if (run.kind === 'pending') {
+    reportPending(run.requests, io);
+    return;
+  }
   if (run.kind === 'unanswered') throw new InputError(`Not reviewed. ${run.failure.message}`);
   const { root, base, head } = job;
   if (root === null || !base?.sha || !head) throw new Error('a review with --base has no checkout');
@@ -40,9 +39,10 @@ async function reviewAndFix(options: FixOptions, io: Io, soFar: RoundCount | nul
   if (round.fixed.length === 0) {
     io.note(summary(rounds.count, fixables.length));
     io.out(renderTerminal(record, io.style));
-    return io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
+    io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
+    return;
   }
-  if (await differsFrom(base.sha, root)) return reviewAndFix(options, io, rounds);
+  if (await differsFrom(base.sha, root)) return runFix(options, io, rounds);
   io.note('The fixes undid the whole change, so nothing is left to review.');
   io.exit(0);
 }

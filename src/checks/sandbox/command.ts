@@ -29,7 +29,7 @@ const AS_USER = { options: ['--unshare-user', '--disable-userns'], prefix: [] };
  */
 const SCRIPT = `
 command=$1 path=$2
-tar -x --skip-old-files --no-same-owner -f - && ulimit -c 0 -d "$3" -u "$4" -f "$5" && echo >&3 || exit
+tar -x --skip-old-files --no-same-owner -f - && ulimit -c 0 -u "$3" -f "$4" && echo >&3 || exit
 exec 3>&- </dev/null 4> >(exec cat); out=$!
 exec 5> >(exec cat >&2 4>&-); err=$!
 PATH=$path "$BASH" -o pipefail -c "$command" >&4 2>&5 4>&- 5>&-; status=$?
@@ -47,7 +47,7 @@ export function sandboxArguments(
 ): string[] {
   const { options, prefix } = host.asRoot ? AS_ROOT : AS_USER;
   const env = { PATH: '/usr/bin:/bin', HOME: host.home, TMPDIR: '/tmp', LANG: 'C.UTF-8', CI: 'true', NO_COLOR: '1' };
-  const ceilings = [limits.memoryMegabytes * 1024, limits.processes, limits.diskMegabytes * 1024];
+  const ceilings = [limits.processes, limits.diskMegabytes * 1024];
   return [
     ...['net', 'pid', 'ipc', 'uts', 'cgroup-try'].map((namespace) => `--unshare-${namespace}`),
     ...['--die-with-parent', '--new-session', '--hostname', 'localhost', '--cap-drop', 'ALL', ...options],

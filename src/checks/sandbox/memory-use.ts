@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 
-/** What a process and all its descendants hold, in memory or in swap. The kernel's own limit is for each one alone. */
+/**
+ * What a process and all its descendants hold, in memory or in swap. The kernel's own limits are no use here: they are
+ * for each process alone, and count what it merely reserves, as V8 and the JVM do on a large scale.
+ */
 export function megabytesUnder(pid: number): number {
   const children = new Map<number, { pid: number; kilobytes: number }[]>();
   for (const name of readdirSync('/proc').filter((entry) => /^\d+$/.test(entry))) {
@@ -17,7 +20,10 @@ export function megabytesUnder(pid: number): number {
 
 function statusOf(pid: string): string {
   try {
-    return readFileSync(`/proc/${pid}/status`, 'latin1');
+    const read = (task: string) => readFileSync(`/proc/${pid}/task/${task}/status`, 'latin1');
+    const status = read(pid);
+    // Once the first thread has ended, only the others tell of the memory.
+    return status.includes('\nState:\tZ') ? read(readdirSync(`/proc/${pid}/task`).at(-1) ?? pid) : status;
   } catch {
     // It has just ended.
     return '';
