@@ -103,3 +103,13 @@ test('a diagnostic that arrives after a review of the same code is still judged'
   const { record } = await review(ended('passed'), [onLine(2, { ruleId: 'R7' })], { answer, memory: first.memory });
   expect(record.verdict).toBe('BLOCK');
 });
+
+test('diagnostics past the fiftieth skip triage and stand', async () => {
+  const diagnostics = Array.from({ length: 53 }, (_, index) => onLine(2, { message: `Wrong ${index}.` }));
+  const answer = scriptedReviewer({ decide: () => ({ truth: 'refuted' }) });
+  const { record } = await review(ended('passed'), diagnostics, { answer });
+  expect([record.dismissed.length, record.findings.map(({ backed_by }) => backed_by)]).toEqual([
+    50,
+    Array(3).fill(['check']),
+  ]);
+});

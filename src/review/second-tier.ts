@@ -9,6 +9,9 @@ import type { Coverage } from './coverage.js';
 import type { Detection, Detectors, Examination } from './detectors.js';
 import { shows, type Unit } from './plan.js';
 
+/** No answer could hold a decision on thousands. Those past this stand on the tool's word, so none is lost. */
+const MOST_DIAGNOSTICS_TRIAGED = 50;
+
 export interface Scan {
   coverage: readonly Coverage[];
   /** The same files, masked, to quote from. */
@@ -39,6 +42,7 @@ export class SecondTier {
       coverage.map(({ file, status }) => (status === 'reviewed' ? detectors.scan(file) : detectors.scanSkipped(file))),
     );
 
+    let diagnosed = 0;
     for (const [index, file] of masked.entries()) {
       const reported =
         coverage[index]?.status === 'reviewed' ? diagnostics.filter(({ path }) => path === file.path) : [];
@@ -48,7 +52,10 @@ export class SecondTier {
           conclusive: found.conclusive,
         })),
         ...reported.flatMap((diagnostic) =>
-          fromDiagnostic(diagnostic, file).map((claim) => ({ claim, conclusive: false })),
+          fromDiagnostic(diagnostic, file).map((claim) => ({
+            claim,
+            conclusive: ++diagnosed > MOST_DIAGNOSTICS_TRIAGED,
+          })),
         ),
       ];
       for (const { claim, conclusive } of sightings) {
