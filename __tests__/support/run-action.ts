@@ -23,6 +23,7 @@ export async function runAction({
   env = {},
   event = github.event(),
   workspace = null,
+  onSpawn = (child) => child,
 }) {
   const temp = mkdtempSync(path.join(tmpdir(), 'lazycoder-action-'));
   const file = (name, content = '') => {
@@ -49,6 +50,7 @@ export async function runAction({
 
   try {
     const child = spawn(process.execPath, [path.join(ROOT, manifest.runs.main)], { cwd: temp, env: variables });
+    onSpawn(child);
     const [stdout, stderr, [status]] = await Promise.all([
       text(child.stdout),
       text(child.stderr),
