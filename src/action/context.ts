@@ -2,8 +2,9 @@ import { InputError } from '../domain/errors.js';
 import type { GitHub } from '../github/client.js';
 import type { PullEvent } from '../github/event.js';
 import type { Order } from './command.js';
+import type { Credentials } from './credentials.js';
 import type { Environment } from './environment.js';
-import type { Credentials, Inputs, Presence } from './inputs.js';
+import type { Inputs, Presence } from './inputs.js';
 import type { Log } from './log.js';
 
 /** What every stage has, whatever the event. */

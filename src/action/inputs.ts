@@ -1,16 +1,11 @@
-import { getInput } from '@actions/core';
+import { getInput, getMultilineInput } from '@actions/core';
+import { chooseProvider, type ProviderChoice } from '../app/credentials.js';
 import { InputError } from '../domain/errors.js';
 import { engineVersion } from '../install/package-root.js';
 import { resolveSettings } from '../settings/resolve.js';
 import type { Choice, SettingName, Settings } from '../settings/settings.js';
 import { parseSwitch } from '../settings/values.js';
-
-/** Each is empty when it was not given. */
-export interface Credentials {
-  apiKey: string;
-  githubToken: string;
-  stateSecret: string;
-}
+import type { Credentials } from './credentials.js';
 
 /** Read before the other inputs, so that a mistake in those still reaches the commit status. */
 export interface Presence {
@@ -23,6 +18,10 @@ export interface Inputs {
   choices: Choice[];
   /** What `choices` come to before anything is known about the pull request. */
   settings: Settings;
+  access: ProviderChoice;
+  /** What `lazycoder checks` wrote, or empty. */
+  resultFile: string;
+  sarifFiles: string[];
   comment: boolean;
   drafts: boolean;
   requireReview: boolean;
@@ -31,6 +30,7 @@ export interface Inputs {
 }
 
 const SETTINGS: SettingName[] = [
+  'provider',
   'fail-on',
   'model',
   'max-tokens',
@@ -38,19 +38,10 @@ const SETTINGS: SettingName[] = [
   'draft-effort',
   'review-effort',
   'max-inline',
+  'max-cost',
+  'max-pr-cost',
+  'max-run-tokens',
 ];
-
-export function readCredentials(): Credentials {
-  return {
-    apiKey: getInput('anthropic-api-key'),
-    githubToken: getInput('github-token'),
-    stateSecret: getInput('state-secret'),
-  };
-}
-
-export function secretsOf({ apiKey, githubToken, stateSecret }: Credentials): string[] {
-  return [apiKey, githubToken, stateSecret].filter(Boolean);
-}
 
 export function readPresence(): Presence {
   const id = getInput('comment-id');
@@ -61,11 +52,20 @@ export function readPresence(): Presence {
   return { name: id ? `lazycoder/${id}` : 'lazycoder', commands: readSwitch('commands', false) };
 }
 
-export function readInputs(): Inputs {
-  const choices = SETTINGS.map((name) => ({ name, value: getInput(name), origin: `the input ${name}` }));
+export function readInputs({ anthropicKey, openaiKey }: Credentials, env: NodeJS.ProcessEnv): Inputs {
+  if (anthropicKey && openaiKey)
+    throw new InputError('Both anthropic-api-key and openai-api-key are set. A review asks one provider: remove one.');
+  const choices: Choice[] = [
+    { name: 'provider', value: openaiKey && 'openai', origin: 'the input openai-api-key' },
+    ...SETTINGS.map((name) => ({ name, value: getInput(name), origin: `the input ${name}` })),
+  ];
+  const settings = resolveSettings(choices);
   return {
     choices,
-    settings: resolveSettings(choices),
+    settings,
+    access: chooseProvider({ chosen: settings.provider, anthropicKey, openaiKey, env }),
+    resultFile: getInput('checks'),
+    sarifFiles: getMultilineInput('diagnostics').filter(Boolean),
     comment: readSwitch('comment', true),
     drafts: readSwitch('drafts', false),
     requireReview: readSwitch('require-review', false),

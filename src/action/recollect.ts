@@ -61,7 +61,7 @@ export function stateLine(visit: Visit, memory: Memory, { state, lastCommand }: 
   return seal ? sealState({ memory, last_early_command }, seal) : '';
 }
 
-function sealOf({ credentials, environment: { repositoryUrl }, pull, name }: Visit): Seal | null {
-  const secret = credentials.stateSecret || credentials.apiKey;
+function sealOf({ credentials, inputs, environment: { repositoryUrl }, pull, name }: Visit): Seal | null {
+  const secret = credentials.stateSecret || credentials.secrets.find((known) => known === inputs.access.apiKey);
   return secret ? { secret, repositoryUrl, pullNumber: pull.number, baseBranch: pull.baseBranch, name } : null;
 }

@@ -11,9 +11,10 @@ import type { Memory } from '../review/memory.js';
 import type { Settings } from '../settings/settings.js';
 import { ignored, skipped, skippedUnlessGating, unanswered, type Conclusion } from './conclusion.js';
 import { deliver, type Delivered } from './deliver.js';
-import { needsModel, secretsOf } from './inputs.js';
+import { needsModel } from './inputs.js';
+import { missingKey } from './missing-key.js';
 import { obey } from './obey.js';
-import { isRequested, missingKey, resolvePullSettings } from './pull-settings.js';
+import { isRequested, resolvePullSettings } from './pull-settings.js';
 import { recollectIfPossible, type Recollection, type Visit } from './recollect.js';
 import { saveReports } from './reports.js';
 
@@ -76,10 +77,10 @@ async function reviewer(visit: Visit, fetched: Fetched, settings: Settings, stat
   const { change, description, base, head } = fetched;
   log.info(`Commit ${head.sha} changes ${counted(change.files.length, 'file')}, read from ${fetched.readFrom}.`);
 
-  const connection = { apiKey: credentials.apiKey, env: environment.variables, settings };
+  const connection = { apiKey: inputs.access.apiKey, env: environment.variables, settings };
   const model = needsModel(inputs, settings) ? await connectModel(connection) : null;
   const warnings = [...fetched.warnings, ...stateWarnings];
-  const job = { change, description, base, head, settings, model, credentials: secretsOf(credentials), warnings };
+  const job = { change, description, base, head, settings, model, credentials: credentials.secrets, warnings };
   return (memory: Memory) => reviewChange({ ...job, memory });
 }
 

@@ -4,10 +4,11 @@ import { admit, refuse } from './admit.js';
 import type { Order } from './command.js';
 import { errored, requiringReview, skipped, type Conclusion } from './conclusion.js';
 import { lazyGitHub, type ActionRun, type Context } from './context.js';
+import { readCredentials } from './credentials.js';
 import { readEnvironment } from './environment.js';
-import { readCredentials, readInputs, readPresence, secretsOf, versionWarning } from './inputs.js';
+import { readInputs, readPresence, versionWarning } from './inputs.js';
 import { openLog } from './log.js';
-import { missingKey, provisionalSettings } from './pull-settings.js';
+import { missingKey } from './missing-key.js';
 import { publish } from './publish.js';
 import { reportStatus, type Head } from './status.js';
 
@@ -21,8 +22,8 @@ interface Progress {
 const MERGE_GROUP = 'The merge_group event carries no pull request; each one in the queue had a check of its own.';
 
 export async function runAction(variables: NodeJS.ProcessEnv): Promise<void> {
-  const credentials = readCredentials();
-  const log = openLog(secretsOf(credentials));
+  const credentials = readCredentials(variables);
+  const log = openLog(credentials.secrets);
   const progress: Progress = {};
 
   async function start(): Promise<Conclusion> {
@@ -48,7 +49,7 @@ async function conclude(context: Context, progress: Progress): Promise<Conclusio
   }
   if (admission.kind === 'merge-group') progress.head = { headSha: admission.headSha, restricted: null };
 
-  const inputs = readInputs();
+  const inputs = readInputs(context.credentials, context.environment.variables);
   const warning = versionWarning(inputs);
   if (warning) context.log.warning(warning);
 
@@ -62,7 +63,7 @@ async function conclude(context: Context, progress: Progress): Promise<Conclusio
 }
 
 async function review(run: ActionRun, progress: Progress): Promise<Conclusion> {
-  const skip = missingKey(run, provisionalSettings(run));
+  const skip = missingKey(run, run.inputs.settings);
   if (skip) return skip;
 
   // Loaded this late so that a skip does not pay for the parsers and the engine.
