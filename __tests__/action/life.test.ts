@@ -66,7 +66,7 @@ test('a pull request from its opening to the push after an acceptance', async ()
 
   rebase({ 'cart.py': `import os\n${cart()}` });
   const moved = await step(run());
-  expect(moved).toMatchObject({ ...blocked, calls: ['find', 'triage'], findings: ['10 open', '9 open', '11 open'] });
+  expect(moved).toMatchObject({ ...blocked, calls: [], findings: ['10 open', '9 open', '11 open'] });
   const fingerprints = ({ record }) => record.findings.map(({ fingerprint }) => fingerprint);
   expect(fingerprints(moved)).toEqual(fingerprints(flawed));
 

@@ -33,6 +33,22 @@ describe('an unchanged unit', () => {
     expect(third.memory.dollars).toBeCloseTo(0.02);
   });
 
+  test('costs no call when a rebase moves its lines, and its findings and notes move with them', async () => {
+    const files = { 'a.py': [' keep', '-guard()', '+first = items[1]', '+last = items[9]', '+minor = 1'] };
+    const flag = [{ quote: 'guard' }, { quote: 'first', end_line: 3 }, { quote: 'last' }, { quote: 'minor' }];
+    const decide = ({ id }) => ({ duplicate_of: id === 'C3' ? 'C2' : null, fix_at_once: id !== 'C4' });
+    const answer = scriptedReviewer({ flag, decide });
+    const { requests, record } = await after(await review(files, answer), files, answer, { start: 41 });
+    expect(requests).toEqual([]);
+    expect(record).toMatchObject({
+      findings: [
+        { history: 'open', location: { side: 'old', line: 42 } },
+        { history: 'open', location: { side: 'new', line: 42, end_line: 43 }, also_at: [{ line: 43 }] },
+      ],
+      notes: [{ location: { line: 44 } }],
+    });
+  });
+
   test('stays whole when an unrelated file joins', async () => {
     const { requests } = await after(await review(CART, finds), { ...CART, 'app/a.py': ['+a = 1'] }, finds);
     expect(requests.map(shownLines)).toEqual([[expect.objectContaining({ quote: 'a = 1' })]]);

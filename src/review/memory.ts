@@ -18,6 +18,7 @@ export const memorySchema = z.object({
       mode: z.enum(['self', 'separate']),
       abstentions: z.array(z.object({ rule_id: z.string(), missing: z.string() })),
       lookups: z.array(z.object({ tool: z.string(), query: z.string(), bytes: z.int(), sha256: z.string() })),
+      /** At the lines of the renumbered unit. */
       rulings: z.array(rulingSchema),
     }),
   ),

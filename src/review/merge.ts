@@ -32,8 +32,12 @@ export async function mergeAcrossUnits(
   const inSeveralUnits = new Set(findings.map(({ claim }) => claim.unit)).size > 1;
   if (!inSeveralUnits || findings.every(({ claim }) => claim.earlier)) return unmerged;
 
-  const text = mergePrompt(findings.map(({ claim }) => claim));
-  const key = sha256(text).slice(0, 32);
+  const claims = findings.map(({ claim }) => claim);
+  // Without line numbers, which a rebase moves.
+  const key = sha256(JSON.stringify(claims.map(({ location, quote, reason }) => [location.file, quote, reason]))).slice(
+    0,
+    32,
+  );
   const mergedBy = (groups: number[][]): Merged => ({
     ...unmerged,
     rulings: [...mergeGroups(findings, groups, context.rubric), ...rulings.filter(({ fate }) => fate !== 'finding')],
@@ -42,7 +46,7 @@ export async function mergeAcrossUnits(
   if (context.memory.merge?.key === key) return mergedBy(context.memory.merge.groups);
 
   const response = await new Conversation(context.respondent).ask({
-    text,
+    text: mergePrompt(claims),
     answerTool: SUBMIT_MERGE,
     effort: context.reviewEffort,
     read: (input) => readGroups(input, findings.length),

@@ -5,15 +5,22 @@ import type { RememberedUnit } from './memory.js';
 import { pathsOf, type Unit } from './plan.js';
 import { findPrompt } from './prompts/find.js';
 import { triagePrompt } from './prompts/triage.js';
+import { movedClaim, movedRuling, renumbered } from './renumber.js';
 import type { RuleAnswer } from './review-answer.js';
 import { activeRules, type UnitReview } from './review-unit.js';
 
-/** A hash of all that a unit's reviewers are told unasked. The mode is left out: a stricter review serves too. */
+/**
+ * A hash of all that a unit's reviewers are told unasked. Line numbers are left out, since a rebase moves them, and so
+ * is the mode, since a stricter review serves too.
+ */
 export function unitKey(unit: Unit, context: ReviewContext): string {
   const { respondent, draftEffort, reviewEffort, background, secondTier } = context;
   const { model, system, tools } = respondent;
-  const suspicions = triagePrompt(secondTier.suspicionsIn(unit).map((claim) => ({ claim, lookup: null })));
-  const asked = [model.id, system, tools, draftEffort, reviewEffort, findPrompt(unit, background), suspicions];
+  const plain = renumbered(unit);
+  const suspicions = triagePrompt(
+    secondTier.suspicionsIn(unit).map((claim) => ({ claim: movedClaim(claim, unit, plain), lookup: null })),
+  );
+  const asked = [model.id, system, tools, draftEffort, reviewEffort, findPrompt(plain, background), suspicions];
   return sha256(JSON.stringify(asked)).slice(0, 32);
 }
 
@@ -32,6 +39,7 @@ export async function recall(unit: Unit, context: ReviewContext): Promise<UnitRe
     if (!context.view || (await repeatLookup(context.view, lookup)) !== lookup.sha256) return null;
   }
 
+  const plain = renumbered(unit);
   const answerTo = (id: string): RuleAnswer => {
     const missing = earlier.abstentions.find(({ rule_id }) => rule_id === id)?.missing;
     return missing === undefined ? { kind: 'answered' } : { kind: 'abstained', missing };
@@ -41,7 +49,7 @@ export async function recall(unit: Unit, context: ReviewContext): Promise<UnitRe
     mode: earlier.mode,
     reused: true,
     rules: new Map(activeRules(unit, context).map((id) => [id, answerTo(id)])),
-    rulings: earlier.rulings.map((ruling) => ({ ...ruling, claim: { ...ruling.claim, unit: unit.id } })),
+    rulings: earlier.rulings.map((ruling) => movedRuling(ruling, plain, unit)),
     lookups: earlier.lookups.map((lookup) => ({ ...lookup, unit: unit.id })),
     calls: [],
     setback: null,
@@ -54,6 +62,7 @@ export function remember(review: UnitReview, context: ReviewContext): Remembered
   const answers = [...rules];
   if (answers.some(([, { kind }]) => kind === 'error') || rulings.some(({ fate }) => fate === 'unresolved'))
     return null;
+  const plain = renumbered(unit);
   return {
     key: unitKey(unit, context),
     files: pathsOf(unit),
@@ -62,6 +71,6 @@ export function remember(review: UnitReview, context: ReviewContext): Remembered
       answer.kind === 'abstained' ? { rule_id, missing: answer.missing } : [],
     ),
     lookups: lookups.map(({ tool, query, bytes, sha256: hash }) => ({ tool, query, bytes, sha256: hash })),
-    rulings: rulings.filter(({ claim }) => !claim.earlier),
+    rulings: rulings.filter(({ claim }) => !claim.earlier).map((ruling) => movedRuling(ruling, unit, plain)),
   };
 }
