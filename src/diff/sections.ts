@@ -15,6 +15,12 @@ const MAIL_START = /^(?:From [0-9a-f]{40}|Subject: |# HG changeset patch)/;
 /** How an entry begins in the log of git (also `--oneline`), Mercurial, Subversion and Bazaar. */
 const LOG_START = /^(?:commit [0-9a-f]{7}|[0-9a-f]{7,64} |changeset: |r\d+ \| |revno: )/;
 
+/** What follows these is not part of a patch, whatever its lines start with. */
+const PROSE_START = /^(?:```|~~~|Property changes on: )/;
+
+/** A hunk's line, or what is left of its header. */
+const HUNK_REMAINS = /^[ +-]|@@/;
+
 export interface Sections {
   commits: Commit[];
   oldestFirst: boolean;
@@ -37,6 +43,8 @@ class SectionReader {
   /** Read last, because the folders being compared may only show in a later patch. */
   private readonly notices: { line: string; commit: Commit }[] = [];
   private roots: Roots | null = null;
+  /** A patch has been read, and no message or prose has begun since. */
+  private amongPatches = false;
 
   constructor(
     lines: string[],
@@ -74,6 +82,7 @@ class SectionReader {
     if (this.wrapper === null && line.trimStart().startsWith(GIT_HEADER)) {
       throw damaged(this.cursor.lineNumber - 1, 'this file is indented and others are not');
     }
+    this.refuseStrayLine(line);
     if (MAIL_START.test(line)) this.startCommit('mail');
     else if (LOG_START.test(line)) this.startCommit('log');
     if (/^(?:Commit|Author)?date: /i.test(line))
@@ -85,6 +94,14 @@ class SectionReader {
     if (announcement) this.announce(announcement);
     else if (this.announced && saysBinary(line)) this.settle({ ...this.announced, content: 'binary' });
     else if (readNotice(line, null)) this.notices.push({ line, commit: this.commit });
+  }
+
+  /** A hunk whose header is damaged would otherwise pass for prose, and its lines would go unseen. */
+  private refuseStrayLine(line: string): void {
+    if ([PROSE_START, MAIL_START, LOG_START].some((start) => start.test(line))) this.amongPatches = false;
+    if (this.amongPatches && line.startsWith('+') && HUNK_REMAINS.test(this.cursor.peek(-2) ?? '')) {
+      throw damaged(this.cursor.lineNumber - 1, 'this added line is in no hunk');
+    }
   }
 
   private startCommit(wrapper: 'mail' | 'log'): void {
@@ -103,6 +120,7 @@ class SectionReader {
 
   private settle(patch: FilePatch): void {
     this.announced = null;
+    this.amongPatches = true;
     this.add(patch);
   }
 
