@@ -131,6 +131,16 @@ describe('an unusable turn', () => {
     expect(record.rule_errors).toHaveLength(17);
   });
 
+  test('a cut answer does not use up the second chance of a faulty one', async () => {
+    const turns = [
+      { kind: 'cut', limit: 'output' },
+      { tool: 'submit_review', input: {} },
+    ];
+    const answer = (_, index) => turns[index] ?? { tool: 'submit_review', input: aReview() };
+    const { record, requests } = await review({ 'a.py': ['+total = 1'] }, answer);
+    expect([record.verdict, requests.length]).toEqual(['APPROVE', 3]);
+  });
+
   test('a cut answer gets twice the room', async () => {
     const { requests } = await review(FILES, attempts({ kind: 'cut', limit: 'output' }, aReview()));
     expect(requests.map(({ maxTokens }) => maxTokens)).toEqual([32_000, 64_000]);

@@ -44,7 +44,10 @@ export class Conversation {
 
   constructor(private readonly respondent: Respondent) {}
 
-  /** Serves look-ups until the model answers. An unusable answer is asked for once more. */
+  /**
+   * Serves look-ups until the model answers. A faulty answer is sent back once, and a request that brought no turn is
+   * repeated once. The two are counted apart, because a resumed run sees only the turns and must go the same way.
+   */
   async ask<T>(question: Question<T>): Promise<Response<T>> {
     const { model, system, tools } = this.respondent;
     const { answerTool, effort } = question;
@@ -53,13 +56,13 @@ export class Conversation {
     const end = (setback: Setback | null): Response<T> => ({ kind: 'ended', calls, values, setback });
     let { maxTokens } = this.respondent;
     let fault: string | null = null;
+    let [sentBack, repeated] = [false, false];
 
     this.say(question.text);
     for (;;) {
       const reply = await model.send({ system, tools, messages: [...this.messages], answerTool, effort, maxTokens });
       calls.push(...reply.calls);
 
-      const retried = fault !== null;
       switch (reply.kind) {
         case 'pending':
           return { kind: 'pending', calls, pending: { ...reply.pending, problem: reply.pending.problem ?? fault } };
@@ -70,12 +73,13 @@ export class Conversation {
         case 'cut':
           if (reply.limit === 'input') return end({ kind: 'too-large', message: TOO_LARGE });
           fault = `it was cut off at ${maxTokens} tokens; raise max-tokens or lower the effort`;
-          maxTokens *= 2;
+          maxTokens = 2 * this.respondent.maxTokens;
           break;
         case 'unusable':
           fault = reply.reason;
           break;
         case 'turn': {
+          repeated = false;
           this.messages.push(reply.message);
           if (await this.serveLookups(reply.message.calls, question)) continue;
           const readings = reply.message.calls
@@ -86,10 +90,14 @@ export class Conversation {
             readings.length === 0 ? [`${answerTool} was not called`] : readings.flatMap((r) => r.problems);
           if (problems.length === 0) return end(null);
           fault = problems.slice(0, MOST_PROBLEMS_TOLD).join('; ');
-          if (!retried) this.say(complaint(problems, answerTool));
+          if (sentBack) return end(unusableTwice(fault));
+          sentBack = true;
+          this.say(complaint(problems, answerTool));
+          continue;
         }
       }
-      if (retried) return end({ kind: 'unusable', message: `The model's answer was unusable twice: ${fault}` });
+      if (repeated) return end(unusableTwice(fault));
+      repeated = true;
     }
   }
 
@@ -117,6 +125,10 @@ export class Conversation {
 }
 
 const TOO_LARGE = 'The request is too large for the model. Choose a model with a larger context, or split the change.';
+
+function unusableTwice(fault: string): Setback {
+  return { kind: 'unusable', message: `The model's answer was unusable twice: ${fault}` };
+}
 
 function complaint(problems: readonly string[], answerTool: string): string {
   return [
