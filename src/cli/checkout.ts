@@ -6,7 +6,7 @@ import type { Limits } from '../domain/guardrails.js';
 import { sha256 } from '../domain/hash.js';
 import { counted } from '../domain/text.js';
 import { gitSource } from '../sources/git.js';
-import { gitDiff, mergeBase, repositoryRoot, resolveCommit } from '../sources/git-repository.js';
+import { emptyTree, gitDiff, mergeBase, repositoryRoot, resolveCommit } from '../sources/git-repository.js';
 import { snapshotWorkTree } from '../sources/git-work-tree.js';
 import type { Subject } from './subject.js';
 
@@ -19,20 +19,21 @@ export function checkoutRound(folder: string): string | null {
   return parent === folder ? null : checkoutRound(parent);
 }
 
-/** The checkout round `cwd`, and the commit that `ref` names in it. */
-export async function locateBase(ref: string, cwd: string): Promise<{ root: string; tip: string }> {
+/** The checkout round `cwd`, and the commit that `ref` names in it. Before the first commit, HEAD is an empty tree. */
+export async function locateBase(ref: string, cwd: string): Promise<{ root: string; tip: string; unborn: boolean }> {
   const root = await repositoryRoot(cwd);
   if (root === null)
     throw new InputError(`--base needs a git checkout, and ${cwd} is in none. Give a diff file instead.`);
   const tip = await resolveCommit(root, ref);
+  if (tip === null && ref === 'HEAD') return { root, tip: await emptyTree(root), unborn: true };
   if (tip === null) throw new InputError(`"${ref}" is not a commit of this clone. Check the name, or fetch it first.`);
-  return { root, tip };
+  return { root, tip, unborn: false };
 }
 
 /** What a pull request against `ref` would show if the edits to tracked files were committed now. */
 export async function readCheckout(ref: string, cwd: string, limits: Limits): Promise<Subject> {
-  const { root, tip } = await locateBase(ref, cwd);
-  const base = await mergeBase(root, tip, 'HEAD');
+  const { root, tip, unborn } = await locateBase(ref, cwd);
+  const base = unborn ? tip : await mergeBase(root, tip, 'HEAD');
   if (base === null) {
     throw new InputError(
       `HEAD and "${ref}" have no common ancestor here. In a shallow clone, run git fetch --unshallow.`,
@@ -45,7 +46,7 @@ export async function readCheckout(ref: string, cwd: string, limits: Limits): Pr
   if (diff.length === 0) warnings.push(`Nothing has changed since "${ref}". Is that the branch that this one left?`);
   return {
     change: diff.length === 0 ? { files: [], sha256: sha256(diff) } : readDiff(diff, limits),
-    base: { source: gitSource(root, base, limits.source_file_bytes), sha: base },
+    base: { source: gitSource(root, base, limits.source_file_bytes), sha: unborn ? null : base },
     head: { source: gitSource(root, tree, limits.source_file_bytes), sha: commit },
     warnings,
     root,

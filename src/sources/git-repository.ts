@@ -25,6 +25,10 @@ export async function resolveCommit(repoDir: string, ref: string): Promise<strin
   return /^[0-9a-f]+$/.test(id) ? id : null;
 }
 
+export function emptyTree(repoDir: string): Promise<string> {
+  return gitLine(repoDir, ['hash-object', '-t', 'tree', '--stdin']);
+}
+
 /** Null when either commit is missing or the clone holds no shared ancestor, as in a shallow one. */
 export async function mergeBase(repoDir: string, a: string, b: string): Promise<string | null> {
   const [first, second] = await Promise.all([resolveCommit(repoDir, a), resolveCommit(repoDir, b)]);

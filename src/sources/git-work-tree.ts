@@ -25,12 +25,13 @@ export async function snapshotWorkTree(root: string): Promise<WorkTree> {
     const [modified, others, head] = await Promise.all([
       git(root, ['ls-files', '-z', '--modified'], { env }),
       git(root, ['ls-files', '-z', '--others', '--exclude-standard'], { env }),
-      gitLine(root, ['rev-parse', 'HEAD', 'HEAD^{tree}']),
+      gitLine(root, ['rev-list', '-1', '--ignore-missing', '--format=%T', 'HEAD', '--']),
     ]);
     const update = ['update-index', '--no-split-index', '--add', '--remove', '--replace', '-z', '--stdin'];
     await git(root, update, { env, input: modified.stdout });
     const tree = await gitLine(root, ['write-tree'], { env });
-    const [commit = null, committedTree] = head.split('\n');
+    // Empty before the first commit.
+    const [, commit = null, committedTree] = head.split(/\s/);
     return {
       tree,
       commit: tree === committedTree ? commit : null,
