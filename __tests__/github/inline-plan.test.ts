@@ -17,6 +17,6 @@ test.each([
     scriptedReviewer({ flag: [{ quote: 'WRONG' }] }),
   );
   Object.assign(record.findings[0].location, fields);
-  const { create } = planInline({ record, change, headSha: 'a1', maxInline: 1, commands: false }, []);
+  const { create } = planInline({ record, change, headSha: 'a1', maxInline: 1, commands: false, owed: [] }, []);
   expect(create.map(({ anchor }) => anchor)).toEqual([{ path: 'a.py', line: 2, side: 'RIGHT' }]);
 });

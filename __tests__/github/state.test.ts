@@ -11,7 +11,11 @@ const SEAL = {
   name: 'lazycoder',
 };
 const dismissals = [{ fingerprint: 'f1', who: 'owner', why: 'It says --> and é.' }];
-const stateWith = (fields) => ({ memory: { ...NO_MEMORY, dismissals, ...fields }, last_early_command: 3 });
+const stateWith = (fields) => ({
+  memory: { ...NO_MEMORY, dismissals, ...fields },
+  last_early_command: 3,
+  inline_owed: [],
+});
 const LINE = sealState(stateWith({}), SEAL);
 
 test('a state comes back whole, also from a comment that was saved with CRLF', () => {

@@ -3,6 +3,7 @@ import type { Change } from '../domain/change.js';
 import { messageOf } from '../domain/errors.js';
 import { isFault } from '../github/failure.js';
 import { postInlineComments } from '../github/inline-comments.js';
+import { planInline, type InlineReview } from '../github/inline-plan.js';
 import { fetchPullRequest } from '../github/pull-request.js';
 import { MAX_COMMENT_CHARS, postStickyComment, sameSubject, type Subject } from '../github/sticky-comment.js';
 import { renderComment, type CommentOptions } from '../render/comment.js';
@@ -54,8 +55,11 @@ export async function deliver(delivery: Delivery, own: Review, known: Recollecti
         review = await reconcile(review, latest.state.memory, delivery.reviewFrom);
       known = latest;
 
-      const [inline] = await Promise.allSettled([postInline(delivery, review)]);
-      const { kind } = await postSummary(delivery, review, known);
+      const onLines = inlineReview(delivery, review, known);
+      const [inline] = await Promise.allSettled([postInline(visit, onLines)]);
+      const unposted = inline.status === 'rejected' ? planInline(onLines, []).create : [];
+      const owed = unposted.map(({ fingerprint }) => fingerprint);
+      const { kind } = await postSummary(delivery, review, known, owed);
       if (kind === 'contested') continue;
       if (kind === 'superseded') return { review: own, outcome: kind };
       if (inline.status === 'rejected') fallBack(inline.reason);
@@ -68,16 +72,26 @@ export async function deliver(delivery: Delivery, own: Review, known: Recollecti
   }
 }
 
-async function postInline({ visit, change, maxInline }: Delivery, { record }: Review): Promise<void> {
-  const { conversation, event, commands } = visit;
-  if ([record.findings, record.fixed, record.dismissed].every((list) => list.length === 0)) return;
-  if (!sameSubject(await fetchPullRequest(conversation.github, event.number), subjectOf(visit))) return;
-  await postInlineComments(conversation, { record, change, headSha: event.headSha, maxInline, commands });
+function inlineReview(
+  { visit, change, maxInline }: Delivery,
+  { record }: Review,
+  { state }: Recollection,
+): InlineReview {
+  const { event, commands } = visit;
+  return { record, change, headSha: event.headSha, maxInline, commands, owed: state?.inline_owed ?? [] };
 }
 
-function postSummary({ visit, fileUrl }: Delivery, { record, memory }: Review, known: Recollection) {
+async function postInline(visit: Visit, review: InlineReview): Promise<void> {
+  const { conversation, event } = visit;
+  const { record } = review;
+  if ([record.findings, record.fixed, record.dismissed].every((list) => list.length === 0)) return;
+  if (!sameSubject(await fetchPullRequest(conversation.github, event.number), subjectOf(visit))) return;
+  await postInlineComments(conversation, review);
+}
+
+function postSummary({ visit, fileUrl }: Delivery, { record, memory }: Review, known: Recollection, owed: string[]) {
   const { conversation, commands, environment } = visit;
-  const state = stateLine(visit, memory, known);
+  const state = stateLine(visit, memory, known, owed);
   const maxChars = MAX_COMMENT_CHARS - state.length;
   const markdown = renderComment(record, {
     fileUrl,

@@ -55,10 +55,11 @@ export function hasMemory(visit: Visit): boolean {
 }
 
 /** The hidden line that hands `memory` to the next run. Empty when there is no secret to sign it with. */
-export function stateLine(visit: Visit, memory: Memory, { state, lastCommand }: Recollection): string {
+export function stateLine(visit: Visit, memory: Memory, known: Recollection, inline_owed: string[]): string {
+  const { state, lastCommand } = known;
   const seal = sealOf(visit);
   const last_early_command = state?.memory.head_sha === memory.head_sha ? state.last_early_command : lastCommand;
-  return seal ? sealState({ memory, last_early_command }, seal) : '';
+  return seal ? sealState({ memory, last_early_command, inline_owed }, seal) : '';
 }
 
 function sealOf({ credentials, inputs, environment: { repositoryUrl }, pull, name }: Visit): Seal | null {

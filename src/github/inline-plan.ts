@@ -11,6 +11,8 @@ export interface InlineReview {
   maxInline: number;
   /** Whether the comments tell how to dismiss. */
   commands: boolean;
+  /** Fingerprints of findings that are no longer new, but that an earlier run failed to comment on. */
+  owed: readonly string[];
 }
 
 /** What a comment says of its finding. */
@@ -35,10 +37,10 @@ export interface InlinePlan {
 }
 
 export function planInline(review: InlineReview, posted: readonly PostedInline[]): InlinePlan {
-  const { record, change, maxInline, commands } = review;
+  const { record, change, maxInline, commands, owed } = review;
   const said = new Set(posted.map(({ fingerprint }) => fingerprint));
   const create = record.findings
-    .filter(deservesComment)
+    .filter((finding) => deservesComment(finding) || owed.includes(finding.fingerprint))
     .flatMap((finding) => {
       const anchor = anchorOf(finding.location, change);
       return anchor ? [{ finding, anchor }] : [];

@@ -15,6 +15,8 @@ const stateSchema = z.object({
   memory: memorySchema,
   /** The id of the last command that was written before the review of `memory.head_sha` first appeared, or 0. */
   last_early_command: z.int(),
+  /** Fingerprints of the findings whose inline comments GitHub did not take. */
+  inline_owed: z.array(z.string()).default([]),
 });
 export type State = z.infer<typeof stateSchema>;
 
