@@ -1,3 +1,4 @@
+import { fetchStatusState } from '../../src/github/commit-status.js';
 import { fetchPullRequest } from '../../src/github/pull-request.js';
 import { openPull } from '../support/github-pull.js';
 
@@ -22,12 +23,29 @@ const inAnHour = String(Math.round(Date.now() / 1000) + 3600);
 test.each([
   ['a long Retry-After', { ...SECONDARY, headers: { 'retry-after': '600' } }],
   ['a long Retry-After on a 429', { status: 429, headers: { 'retry-after': '600' } }],
+  ['a 403 that only says when to retry', { status: 403, headers: { 'retry-after': '600' } }],
   ['a spent hour', { status: 403, headers: { 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': inAnHour } }],
 ])('%s is neither waited out nor ignored', async (_, fault) => {
   const { github, connect } = await openPull();
   github.disturb(ANY, fault);
   await expect(fetchPullRequest(connect(), 7)).rejects.toThrow("reached GitHub's rate limit; re-run the job later.");
   expect(github.requests).toHaveLength(1);
+});
+
+test('a refusal that repeats the token is quoted with no piece of it', async () => {
+  const { github, connect } = await openPull();
+  github.disturb(ANY, { status: 422, message: `${'x'.repeat(285)} workflow-token and more` });
+  const { message } = await fetchPullRequest(connect(), 7).catch((error) => error);
+  expect(message).toContain('GitHub answered 422 (xxx');
+  expect(message).not.toContain('workflow');
+});
+
+test('a commit status is found beyond the first page', async () => {
+  const { github, connect, head } = await openPull();
+  for (let job = 0; job < 100; job++) github.statuses.push({ sha: head, context: `job ${job}`, state: 'success' });
+  expect(await fetchStatusState(connect(), head, 'lazycoder')).toBeNull();
+  github.statuses.push({ sha: head, context: 'lazycoder', state: 'failure' });
+  expect(await fetchStatusState(connect(), head, 'lazycoder')).toBe('failure');
 });
 
 test('a request that is never answered times out', async () => {

@@ -45,9 +45,25 @@ test('its own comment is found on any page, and no look-alike is touched', async
 test("a token that nothing identifies is taken for the workflow's", async () => {
   const { github, post, thread } = await setUp();
   github.addComment(BOT, marked('old'));
-  github.disturb(/graphql/, { status: 502 });
+  github.disturb(/graphql/, { status: 502, times: Infinity });
   await post('new');
   expect(thread()).toEqual([[BOT, marked('new')]]);
+});
+
+test.each([[{ status: 502 }], [{ wire: 'drop' }]])('an App asks again who it is after %j', async (fault) => {
+  const { github, post, thread } = await setUp();
+  github.addComment('shop-reviews[bot]', marked('old'));
+  github.disturb(/graphql/, fault);
+  await post('new', 'app-token');
+  expect(thread()).toEqual([['shop-reviews[bot]', marked('new')]]);
+});
+
+test('an App that cannot find out who it is posts no second comment', async () => {
+  const { github, post, thread } = await setUp();
+  github.addComment('shop-reviews[bot]', marked('old'));
+  github.disturb(/graphql/, { status: 502, times: Infinity });
+  await expect(post('new', 'app-token')).rejects.toThrow('Could not find out whose token this is: GitHub answered 502');
+  expect(thread()).toEqual([['shop-reviews[bot]', marked('old')]]);
 });
 
 test.each([

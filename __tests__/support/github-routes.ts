@@ -109,11 +109,11 @@ export function githubRoutes(github, objects) {
     },
     [`GET ${REPO}/commits/{ref}/status`]: {
       needs: 'statuses: read',
-      answer: ({ params: { ref } }) => {
+      answer: ({ params: { ref }, url }) => {
         const latest = new Map(
           github.statuses.filter(({ sha }) => sha === ref).map((status) => [status.context, status]),
         );
-        return ok(payloads.combinedStatusPayload(ref, [...latest.values()]));
+        return ok(payloads.combinedStatusPayload(ref, page(url, [...latest.values()], (status) => status).body));
       },
     },
     ...inlineRoutes(github, changedFiles),

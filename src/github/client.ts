@@ -3,6 +3,7 @@ import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MASK } from '../domain/defect-code.js';
 import { refusalOf } from './failure.js';
 
 export interface Connection {
@@ -52,7 +53,7 @@ export function connectGitHub({ apiUrl, token, repo }: Connection, patience = PA
       baseUrl: apiUrl,
       userAgent: 'lazycoder',
       log: SILENT,
-      request: { fetch: buffered(send), log: SILENT },
+      request: { fetch: buffered(send, token), log: SILENT },
       throttle: { id: randomUUID(), onRateLimit: onLimit, onSecondaryRateLimit: onLimit },
     }),
   );
@@ -62,7 +63,7 @@ export function connectGitHub({ apiUrl, token, repo }: Connection, patience = PA
       try {
         return await request(options);
       } catch (error) {
-        const seconds = secondsBeforeRetry(error, options.method, backoff(retries));
+        const seconds = secondsBeforeRetry(error, isRepeatable(options), backoff(retries));
         if (seconds === null || !mayWait(seconds, retries)) throw error;
         await sleep(seconds * 1000);
       }
@@ -72,11 +73,16 @@ export function connectGitHub({ apiUrl, token, repo }: Connection, patience = PA
   return { octokit, repo, backoff, streamed: { fetch: send, parseSuccessResponseBody: false } };
 }
 
+/** GraphQL is asked only to read, and to resolve or reopen a thread. */
+function isRepeatable({ method, url }: { method: string; url: string }): boolean {
+  return method === 'GET' || url.endsWith('/graphql');
+}
+
 /** A write that failed may still have happened, so it is repeated only when GitHub turned it away with a 429. */
-function secondsBeforeRetry(error: unknown, method: string, backoff: number): number | null {
+function secondsBeforeRetry(error: unknown, repeatable: boolean, backoff: number): number | null {
   const refusal = refusalOf(error);
   if (refusal?.status === 429) return refusal.retryAfter;
-  return refusal && refusal.status >= 500 && method === 'GET' ? (refusal.retryAfter ?? backoff) : null;
+  return refusal && refusal.status >= 500 && repeatable ? (refusal.retryAfter ?? backoff) : null;
 }
 
 /** @actions/github applies the runner's proxy variables, but works them out for GITHUB_API_URL alone. */
@@ -88,12 +94,16 @@ function timed(send: typeof fetch, seconds: number): typeof fetch {
   return (url, options) => send(url, { ...options, signal: AbortSignal.timeout(seconds * 1000) });
 }
 
-/** Octokit reads a body that breaks off as an empty one, which would turn a lost diff into an empty change. */
-function buffered(send: typeof fetch): typeof fetch {
+/**
+ * Octokit reads a body that breaks off as an empty one, which would turn a lost diff into an empty change.
+ * A refusal loses the token here, before a quotation can cut it into a piece that no later mask would know.
+ */
+function buffered(send: typeof fetch, token: string): typeof fetch {
   return async (url, options) => {
     const response = await send(url, options);
     if (!response.body) return response;
     const { status, statusText } = response;
-    return new Response(await response.arrayBuffer(), { status, statusText, headers: [...response.headers] });
+    const body = response.ok ? await response.arrayBuffer() : (await response.text()).replaceAll(token, MASK);
+    return new Response(body, { status, statusText, headers: [...response.headers] });
   };
 }

@@ -6,6 +6,7 @@ import { decideThenAct } from './conversation.js';
 import { ask, askFor } from './failure.js';
 
 const MAX_DESCRIPTION_CHARS = 140;
+const PAGE_SIZE = 100;
 const NEEDS = 'statuses: write';
 
 /** GitHub refuses a description with a character that takes four bytes. */
@@ -31,10 +32,13 @@ export async function setCommitStatus(github: GitHub, sha: string, name: string,
 
 /** The state of the commit's latest status of this name, or null if it has none. */
 export async function fetchStatusState({ octokit, repo }: GitHub, sha: string, name: string): Promise<string | null> {
-  const { statuses } = await askFor(
-    { to: 'read the commit status', needs: NEEDS },
-    z.object({ statuses: z.array(z.object({ context: z.string(), state: z.string() })) }),
-    octokit.rest.repos.getCombinedStatusForRef({ ...repo, ref: sha, per_page: 100 }),
-  );
-  return statuses.find(({ context }) => context.toLowerCase() === name.toLowerCase())?.state ?? null;
+  for (let page = 1; ; page++) {
+    const { statuses } = await askFor(
+      { to: 'read the commit status', needs: NEEDS },
+      z.object({ statuses: z.array(z.object({ context: z.string(), state: z.string() })) }),
+      octokit.rest.repos.getCombinedStatusForRef({ ...repo, ref: sha, per_page: PAGE_SIZE, page }),
+    );
+    const ours = statuses.find(({ context }) => context.toLowerCase() === name.toLowerCase());
+    if (ours || statuses.length < PAGE_SIZE) return ours?.state ?? null;
+  }
 }

@@ -47,7 +47,8 @@ export function refusalOf(error: unknown): Refusal | null {
   if (!data) return null;
   const { status, message, response } = data;
   const retryAfter = Number(response?.headers['retry-after']);
-  const exhausted = response?.headers['x-ratelimit-remaining'] === '0' || /rate limit/i.test(message);
+  const exhausted =
+    retryAfter >= 0 || response?.headers['x-ratelimit-remaining'] === '0' || /rate limit/i.test(message);
   return {
     status,
     answered: response !== undefined,
