@@ -34,11 +34,11 @@ export function inlineRoutes(github, changedFiles) {
         return isText(body) ? ok(inlinePayload(Object.assign(comment, { body }))) : unprocessable('Body is not valid');
       },
     },
-    [`POST ${REPO}/pulls/{pull_number}/comments/{comment_id}/replies`]: {
+    [`POST ${REPO}/pulls/{pull_number}/comments`]: {
       needs: 'pull-requests: write',
-      answer: ({ params, body: { body }, token }) => {
-        const first = byId(params.comment_id);
-        if (!first || first.in_reply_to_id) return refusal(404, 'Not Found');
+      answer: ({ body: { body, in_reply_to }, token }) => {
+        const first = byId(in_reply_to);
+        if (!first || first.in_reply_to_id) return unprocessable('The parent comment is not valid');
         return { status: 201, body: inlinePayload(github.addReply(token.login, first, body)) };
       },
     },

@@ -123,6 +123,11 @@ test("the Action's requests and the stand-in's responses are GitHub's, on every 
   );
 });
 
+test('every route but the one for personal tokens is open to the token of a workflow or an App', () => {
+  const routes = Object.keys(githubRoutes({}, null)).filter((route) => !NOT_REST.test(route));
+  expect(routes.filter((route) => !operationOf(route)['x-github'].enabledForGitHubApps)).toEqual(['GET /user']);
+});
+
 test('the check notices a wrong request and a wrong response', () => {
   const route = 'GET /repos/{owner}/{repo}/git/blobs/{file_sha}';
   const url = new URL('http://127.0.0.1/?colour=red');

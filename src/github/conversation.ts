@@ -21,12 +21,19 @@ export function listComments({ github: { octokit, repo }, pullNumber }: Conversa
   );
 }
 
-/** Answers a comment where it was written. */
+/** Answers a comment where it was written. GitHub describes its route for replies as closed to installation tokens. */
 export async function reply({ octokit, repo }: GitHub, { pullNumber, thread }: CommentEvent, body: string) {
   const { issues, pulls } = octokit.rest;
   await ask({ to: 'reply to the command', needs: 'pull-requests: write' }, z.unknown(), () =>
     thread
-      ? pulls.createReplyForReviewComment({ ...repo, pull_number: pullNumber, comment_id: thread.rootId, body })
+      ? pulls.createReviewComment({
+          ...repo,
+          pull_number: pullNumber,
+          in_reply_to: thread.rootId,
+          commit_id: thread.headSha,
+          path: thread.path,
+          body,
+        })
       : issues.createComment({ ...repo, issue_number: pullNumber, body }),
   );
 }

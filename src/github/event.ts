@@ -23,8 +23,8 @@ export interface CommentEvent {
   pullNumber: number;
   author: string;
   body: string;
-  /** For a comment on a line: the first comment of its thread, and the head when it was written. */
-  thread: { rootId: number; headSha: string } | null;
+  /** For a comment on a line: the first comment of its thread, its file, and the head when it was written. */
+  thread: { rootId: number; path: string; headSha: string } | null;
   restricted: Restriction;
 }
 
@@ -52,6 +52,7 @@ const commentSchema = z.object({
   id: z.int(),
   body: z.string().nullish(),
   user: userSchema,
+  path: z.string().default(''),
   in_reply_to_id: z.int().nullish(),
 });
 
@@ -80,13 +81,13 @@ export async function readTrigger(eventName: string, eventPath: string): Promise
 
 function commentTrigger(
   { action, issue, pull_request: pull }: Payload,
-  { id, body, user, in_reply_to_id }: z.infer<typeof commentSchema>,
+  { id, body, user, path, in_reply_to_id }: z.infer<typeof commentSchema>,
   restricted: Restriction,
 ): Trigger {
   const pullNumber = issue?.pull_request ? issue.number : pull?.number;
   const byPerson = user && user.type !== 'Bot' && !user.login.endsWith('[bot]');
   if (action !== 'created' || pullNumber === undefined || !byPerson) return { kind: 'other-comment' };
-  const thread = pull ? { rootId: in_reply_to_id ?? id, headSha: pull.head.sha } : null;
+  const thread = pull ? { rootId: in_reply_to_id ?? id, path, headSha: pull.head.sha } : null;
   return { kind: 'comment', comment: { id, pullNumber, author: user.login, body: body ?? '', thread, restricted } };
 }
 
