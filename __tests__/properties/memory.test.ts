@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { recordSchema } from '../../src/domain/record.js';
 import { NO_MEMORY } from '../../src/review/memory.js';
+import { review } from '../support/review-job.js';
+import { scriptedReviewer } from '../support/scripted-reviewer.js';
 import { changes, modelOf, reviewWith, scripts } from './generated-reviews.js';
 import { holds } from './seeded.js';
 
@@ -72,4 +74,21 @@ test('a finding whose line is still there stands until triage calls it fixed or 
     }
   });
   expect(carried).toBeGreaterThan(20);
+});
+
+test('of two findings on one line, the second keeps its identity when the first is dismissed and then fixed', async () => {
+  const lines = ['+total = sum(items[1:])'];
+  const flag = ['It skips an item.', 'It adds floats.'].map((reason) => ({ quote: 'items[1:]', reason }));
+  const first = await review({ 'a.py': lines }, scriptedReviewer({ flag }));
+  const [skips, floats] = first.record.findings;
+
+  const memory = {
+    ...first.memory,
+    dismissals: [{ fingerprint: skips.fingerprint, who: 'maintainer', why: 'Intended.' }],
+  };
+  const decide = ({ text }) => (text.includes(skips.reason) ? { truth: 'fixed' } : {});
+  const { record } = await review({ 'a.py': ['+items = [0, *items]', ...lines] }, scriptedReviewer({ decide }), {
+    memory,
+  });
+  expect(record.findings).toMatchObject([{ fingerprint: floats.fingerprint, reason: floats.reason, history: 'open' }]);
 });

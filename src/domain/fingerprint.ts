@@ -8,8 +8,12 @@ import { collapseSpace } from './text.js';
  * of the identical lines it is. Line numbers and prose stay out, so a rebase or a reworded reason changes nothing.
  *
  * The returned function never repeats itself: a second defect under the same rule on the same line gets its own.
+ * Nor does it give out one of `taken`, which findings of an earlier run still hold.
  */
-export function fingerprinter(files: readonly FileChange[]): (ruleId: string, location: Location) => string {
+export function fingerprinter(
+  files: readonly FileChange[],
+  taken: ReadonlySet<string> = new Set(),
+): (ruleId: string, location: Location) => string {
   const byPath = new Map(files.map((file) => [file.path, file]));
   const indexes = new Map<string, Map<string, Anchored>>();
   const issued = new Map<string, number>();
@@ -21,7 +25,10 @@ export function fingerprinter(files: readonly FileChange[]): (ruleId: string, lo
     if (anchor === undefined) throw new Error(`${path}:${line} is not a line of the change`);
 
     const identity = `${ruleId} ${anchor} `;
-    return sha256(`${identity}${nextOccurrence(issued, identity)}`).slice(0, 16);
+    for (;;) {
+      const fingerprint = sha256(`${identity}${nextOccurrence(issued, identity)}`).slice(0, 16);
+      if (!taken.has(fingerprint)) return fingerprint;
+    }
   };
 }
 

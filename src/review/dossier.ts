@@ -13,7 +13,9 @@ const LONGEST_FIX = 4000;
 
 /** Files each ruling where the record keeps it, in a fixed order. `files` is the masked change. */
 export function compileDossier(rulings: readonly Ruling[], files: readonly FileChange[], rubric: Rubric): Dossier {
-  const fingerprint = fingerprinter(files);
+  // An earlier finding keeps its fingerprint, or it could inherit that of a fixed neighbour, and its dismissal too.
+  const taken = rulings.flatMap(({ fate, claim }) => (fate === 'finding' && claim.earlier?.fingerprint) || []);
+  const fingerprint = fingerprinter(files, new Set(taken));
   const severities = new Map(rubric.map((rule) => [rule.id, rule.severity_if_unjustified]));
   const severityOf = ({ rule_id }: Claim) => severities.get(rule_id) ?? 'low';
   const sorted = rulings.toSorted(
@@ -22,12 +24,12 @@ export function compileDossier(rulings: readonly Ruling[], files: readonly FileC
       compareText(a.location.file, b.location.file) ||
       a.location.line - b.location.line,
   );
-  const candidate = ({ rule_id, unit, reason, location, quote, code, tool, backed_by }: Claim): Candidate => {
+  const candidate = ({ rule_id, unit, reason, location, quote, code, tool, backed_by, earlier }: Claim): Candidate => {
     return {
       rule_id,
       unit,
       reason,
-      fingerprint: fingerprint(rule_id, location),
+      fingerprint: earlier?.fingerprint ?? fingerprint(rule_id, location),
       location,
       quote,
       code,
