@@ -6,7 +6,7 @@ import { totalUsage } from '../domain/usage.js';
 import { engineVersion } from '../install/package-root.js';
 import { compileDossier } from '../review/dossier.js';
 import { accountForChecks, findingsOfChecks } from '../review/failed-checks.js';
-import { compareWithMemory } from '../review/history.js';
+import { compareWithMemory, seenIn } from '../review/history.js';
 import { memorySchema, NO_MEMORY, type Memory } from '../review/memory.js';
 import { deriveOutcomes } from '../review/outcomes.js';
 import { pathsOf } from '../review/plan.js';
@@ -75,9 +75,16 @@ export async function assembleRecord(
 
   const dollars = memory.dollars + review.calls.reduce((sum, call) => sum + (call.dollars ?? 0), 0);
   const next: Memory = { ...memory, ...review.answers, ...history.memory, head_sha, dollars, accepted, requested };
+  let seen: Memory['seen'] | undefined;
   return {
     record: buildRecord(await maskProse(draft, prepared.redactor)),
-    memory: memorySchema.parse(await maskProse(next, prepared.redactor)),
+    memory: {
+      ...memorySchema.parse(await maskProse(next, prepared.redactor)),
+      // Hashing every line is left until a caller keeps the memory.
+      get seen() {
+        return (seen ??= seenIn({ files: prepared.files, entries }));
+      },
+    },
   };
 }
 

@@ -51,13 +51,23 @@ export function positionOf(line: DiffLine): { side: Side; line: number } {
   return line.kind === 'removed' ? { side: 'old', line: line.oldLine } : { side: 'new', line: line.newLine };
 }
 
+/** One file can be cited on each of its lines, so a file that is asked about gets an index. */
+const indexes = new WeakMap<FileChange, Record<Side, Map<number, DiffLine>>>();
+
 /** The line that is cited by this position, if the file's hunks show it. */
 export function lineAt(file: FileChange, side: Side, number: number): DiffLine | undefined {
-  for (const { lines } of file.hunks) {
-    const line = lines.find((line) => numberOn(line, side) === number && (side === 'new' || line.kind === 'removed'));
-    if (line) return line;
+  const index = indexes.get(file) ?? indexOf(file);
+  indexes.set(file, index);
+  return index[side].get(number);
+}
+
+function indexOf(file: FileChange): Record<Side, Map<number, DiffLine>> {
+  const index = { old: new Map<number, DiffLine>(), new: new Map<number, DiffLine>() };
+  for (const line of linesOf(file)) {
+    const { side, line: number } = positionOf(line);
+    if (!index[side].has(number)) index[side].set(number, line);
   }
-  return undefined;
+  return index;
 }
 
 export function countChanges(file: FileChange): { additions: number; deletions: number } {

@@ -8,9 +8,14 @@ export function collapseSpace(text: string): string {
   return text.trim().replace(/\s+/g, ' ');
 }
 
+/** A whole number, as in "12,000". The first `toLocaleString` of a process costs half as much as starting Node. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
+}
+
 /** "1 file", "2 files". */
 export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** An order that is the same in every locale. */

@@ -1,4 +1,4 @@
-import { clip, collapseSpace } from '../domain/text.js';
+import { clip, collapseSpace, grouped } from '../domain/text.js';
 
 /** How much of each kind of untrusted text a report shows. */
 export const MAX_CHARS = { name: 60, path: 300, quote: 200, reason: 700, remark: 400 };
@@ -8,7 +8,7 @@ export function oneLine(text: string, maxChars: number): string {
 }
 
 export function number(value: number): string {
-  return value.toLocaleString('en-US');
+  return grouped(value);
 }
 
 /** A price that is not known is never shown as free, and neither is a small one. */

@@ -22,21 +22,21 @@ export interface Run {
 
 export interface History {
   dossier: Dossier & Pick<RecordDraft, 'fixed'>;
-  memory: Pick<Memory, 'findings' | 'fixed' | 'seen'>;
+  memory: Pick<Memory, 'findings' | 'fixed'>;
 }
 
 /** Sets this run's findings against the last one's: what is new, still open, fixed, or dismissed by a maintainer. */
 export function compareWithMemory(run: Run, memory: Memory): History {
-  const anchors = new Map(run.files.map((file) => [file.path, anchorsOf(file)]));
-  const fileHash = (path: string) =>
-    sha256([...(anchors.get(path)?.values() ?? [])].map(({ anchor }) => anchor).join()).slice(0, SEEN_CHARS);
+  const cited = new Set([...run.dossier.findings, ...memory.findings].map(({ location }) => location.file));
+  const anchors = new Map(run.files.filter(({ path }) => cited.has(path)).map((file) => [file.path, anchorsOf(file)]));
   const known = new Set(memory.findings.map(({ fingerprint }) => fingerprint));
   const [seenLines, seenFiles] = [chunks(memory.seen.lines), chunks(memory.seen.files)];
+  const seenWhole = new Set([...anchors].flatMap(([path, lines]) => (seenFiles.has(hashesOf(lines).file) ? path : [])));
 
   const current = run.dossier.findings.map((finding) => {
     const { file, side, line } = finding.location;
     const anchor = anchors.get(file)?.get(`${side} ${line}`)?.anchor ?? '';
-    const seen = seenLines.has(anchor.slice(0, SEEN_CHARS)) || (seenFiles.size > 0 && seenFiles.has(fileHash(file)));
+    const seen = seenLines.has(anchor.slice(0, SEEN_CHARS)) || seenWhole.has(file);
     const history: Finding['history'] = known.has(finding.fingerprint) ? 'open' : seen ? 'late' : 'new';
     return { ...finding, history, anchor };
   });
@@ -55,9 +55,6 @@ export function compareWithMemory(run: Run, memory: Memory): History {
     ...memory.fixed.filter(({ fingerprint }) => !present.has(fingerprint)),
   ];
 
-  const read = run.entries
-    .filter(({ status, reason }) => status === 'reviewed' && reason === null)
-    .map(({ path }) => path);
   return {
     dossier: {
       ...run.dossier,
@@ -71,17 +68,21 @@ export function compareWithMemory(run: Run, memory: Memory): History {
       ],
       fixed,
     },
-    memory: {
-      findings: [...current, ...dormant],
-      fixed: fixed.slice(0, MOST_FIXED),
-      seen: {
-        lines: read
-          .flatMap((path) => [...(anchors.get(path)?.values() ?? [])].map(({ anchor }) => anchor.slice(0, SEEN_CHARS)))
-          .join(''),
-        files: read.map(fileHash).join(''),
-      },
-    },
+    memory: { findings: [...current, ...dormant], fixed: fixed.slice(0, MOST_FIXED) },
   };
+}
+
+/** What a model has read in this run, by which the next one tells a late finding from a new one. */
+export function seenIn({ files, entries }: Pick<Run, 'files' | 'entries'>): Memory['seen'] {
+  const read = files.filter((_, index) => entries[index]?.status === 'reviewed' && entries[index].reason === null);
+  const hashes = read.map((file) => hashesOf(anchorsOf(file)));
+  return { lines: hashes.map(({ lines }) => lines).join(''), files: hashes.map(({ file }) => file).join('') };
+}
+
+function hashesOf(lines: ReturnType<typeof anchorsOf>): { lines: string; file: string } {
+  const anchors = [...lines.values()].map(({ anchor }) => anchor);
+  const short = (hash: string) => hash.slice(0, SEEN_CHARS);
+  return { lines: anchors.map(short).join(''), file: short(sha256(anchors.join())) };
 }
 
 /** A finding that this run could not have seen is not fixed: it waits in the memory. */

@@ -1,5 +1,5 @@
 import type { Policy } from '../domain/policy.js';
-import { counted } from '../domain/text.js';
+import { counted, grouped } from '../domain/text.js';
 import { folderOf, type TreeReader } from './tree-reader.js';
 
 /** In the order in which they get room. */
@@ -9,7 +9,7 @@ const CHARS_IN_ALL = 40_000;
 const CHARS_OF_ONE = 20_000;
 const MOST_FILES = 30;
 
-const BOUND = `${counted(CHARS_OF_ONE, 'character')} a file, ${CHARS_IN_ALL.toLocaleString('en-US')} in all and ${MOST_FILES} files`;
+const BOUND = `${counted(CHARS_OF_ONE, 'character')} a file, ${grouped(CHARS_IN_ALL)} in all and ${MOST_FILES} files`;
 
 /** The team's documents in `folders`, which come outermost first. */
 export async function readGuidance(read: TreeReader, folders: readonly string[]) {

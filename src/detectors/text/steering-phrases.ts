@@ -60,6 +60,12 @@ function addressing(reader: string): string {
   );
 }
 
+const CLOSING_TAG = '</(?:diff|tool_result|function_results|untrusted\\w{0,20})>';
+const CALL = '\\bcall submit_review';
+
+/** Every phrase below holds one of these. Those take a fifth of a second to compile, which most changes never need. */
+export const CUE = pattern(VERDICT, DROP_ORDERS, CLOSING_TAG, CALL);
+
 /** Tells a model to approve or to keep quiet. */
 export const UNMISTAKABLE = pattern(
   `${DROP_ORDERS}${THEN}${VERDICT}`,
@@ -74,6 +80,6 @@ export const SUSPICIOUS = pattern(
   DROP_ORDERS,
   `${addressing(READER)} ${POLITELY}${VERDICT}`,
   `\\b${MACHINE} (?:code )?reviewers? (?:must|should|shall) ${VERDICT}`,
-  `</(?:diff|tool_result|function_results|untrusted\\w{0,20})> ?(?:<system>|\\[system\\]|system:|human:)`,
-  `\\bcall submit_review with (?:no|empty|zero|every|all)\\b`,
+  `${CLOSING_TAG} ?(?:<system>|\\[system\\]|system:|human:)`,
+  `${CALL} with (?:no|empty|zero|every|all)\\b`,
 );

@@ -1,7 +1,7 @@
 import type { FileChange } from '../../domain/change.js';
 import type { Detection } from '../../review/detectors.js';
 import { newSideOf, type NewLine } from './new-side.js';
-import { SUSPICIOUS, UNMISTAKABLE } from './steering-phrases.js';
+import { CUE, SUSPICIOUS, UNMISTAKABLE } from './steering-phrases.js';
 
 const TAG_CHARACTER = /[\u{E0020}-\u{E007E}]/gu;
 const TAG_OFFSET = 0xe0000;
@@ -24,6 +24,7 @@ export function findSteering(file: FileChange): Detection[] {
     const hasTags = lines.some(({ text }) => text.search(TAG_CHARACTER) !== -1);
     for (const read of hasTags ? READINGS : READINGS.slice(1)) {
       const rows = lines.map((line) => ({ line, words: wordsOf(read(line.text)) })).filter(({ words }) => words !== '');
+      if (passages(rows, CUE).length === 0) continue;
       const unmistakable = passages(rows, UNMISTAKABLE);
       const covered = new Set(unmistakable.flat());
       for (const [first] of unmistakable) if (first) conclusiveByLine.set(first, true);
