@@ -1,3 +1,9 @@
+import { InputError } from '../domain/errors.js';
+import { counted } from '../domain/text.js';
+
+/** Each line takes about 300 bytes however short it is, so the limit on bytes alone would not bound memory. */
+const MOST_LINES = 3_000_000;
+
 /** A position in the lines of a diff. */
 export class Cursor {
   private index = 0;
@@ -32,8 +38,10 @@ export class Cursor {
 
 /** Only a line feed ends a line: a lone carriage return, a form feed or U+2028 is content. */
 export function splitLines(text: string): string[] {
-  const lines = text.split(text.includes('\n') ? '\n' : '\r');
+  const lines = text.split(text.includes('\n') ? '\n' : '\r', MOST_LINES + 2);
   if (lines.at(-1) === '') lines.pop();
+  if (lines.length > MOST_LINES)
+    throw new InputError(`The diff is longer than the limit of ${counted(MOST_LINES, 'line')}. Review it in parts.`);
   // A CRLF file in a diff that was itself saved with CRLF has two.
   return lines.map((line) => (line.endsWith('\r') ? line.slice(0, line.endsWith('\r\r') ? -2 : -1) : line));
 }
