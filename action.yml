@@ -4,59 +4,77 @@ branding:
   icon: check-square
   color: purple
 
+# An input that is also a setting has no default here, which would hide the value in .lazycoder.yml.
+# After an edit, run: node scripts/action-tables.js
 inputs:
   anthropic-api-key:
-    description: An Anthropic API key. Without one, and without offline, the review is skipped with a warning.
+    description: An Anthropic API key. With no key, the review is skipped unless `offline` is true.
+  openai-api-key:
+    description: A key for OpenAI or a compatible server, in place of Anthropic's. Needs `model`.
+  provider:
+    description: Who answers, of `anthropic`, `bedrock`, `vertex` and `openai`. Left out, it is `openai` when that key is given, and otherwise `anthropic`.
   github-token:
-    description: 'Reads the change and posts the comment. Needs "contents: read" and "pull-requests: write".'
+    description: Reads the change and posts the comments. Also takes an App's installation token or a personal token.
     default: ${{ github.token }}
   fail-on:
-    description: 'The verdict that fails the check: never, block, request-changes or auto. Built in: never.'
-  comment:
-    description: Whether to post the review as a comment. The job summary has it either way.
-    default: 'true'
-  max-inline:
-    description: 'The most inline comments that one run posts; 0 posts none. Built in: 10.'
-  comment-id:
-    description: A name that keeps this workflow's comments, memory and status apart from another's on the same pull request.
-  commands:
-    description: 'Obey /lazycoder review, dismiss and accept, and set a commit status on every run. Needs "statuses: write".'
-    default: 'false'
-  state-secret:
-    description: A long random secret that signs the memory between runs. Without one, the API key does.
-  drafts:
-    description: Review draft pull requests too.
-    default: 'false'
-  require-review:
-    description: Fail the check when the review is skipped.
-    default: 'false'
+    description: '`block` fails the check on `BLOCK`, and `request-changes` also on `REQUEST_CHANGES`. Both fail an incomplete review. `auto` is `block` for a review that was `separate` or asked for, and otherwise `never`. Built in: never.'
+  mode:
+    description: 'Who triages: `self` (the same conversation), `separate` (a fresh reader) or `off` (no review). Built in: self.'
   model:
     description: 'The model that reviews. Built in: claude-opus-5-6.'
   max-tokens:
     description: 'The most tokens in one answer, thinking included. Built in: 32000.'
-  mode:
-    description: 'Who triages the candidates: self, separate, or off for no review. Built in: self.'
   draft-effort:
-    description: 'Effort for finding defects: low, medium, high, xhigh or max. Built in: high.'
+    description: 'Effort for finding defects: `low`, `medium`, `high`, `xhigh` or `max`. Built in: high.'
   review-effort:
-    description: 'Effort for triage, never below draft-effort. Built in: the same as draft-effort.'
+    description: Effort for triage. Left out, it equals `draft-effort`. It is never below that; set alone, a lower value lowers both.
+  max-cost:
+    description: 'Dollars for one run. Built in: 5.'
+  max-pr-cost:
+    description: 'Dollars for all runs on one pull request, as far as the memory has counted them. Built in: 25.'
+  max-run-tokens:
+    description: 'Tokens for one run of a model with no known price. Built in: 2000000.'
+  max-inline:
+    description: 'The most inline comments that one run posts. `0` posts none. Built in: 10.'
+  checks:
+    description: The result file that `lazycoder checks` wrote for the head commit.
+  diagnostics:
+    description: SARIF files from your own tools, one a line. Their results on added lines go to triage.
+  comment:
+    description: '`false` leaves the review in the job summary only, with no inline comments and no memory.'
+    default: 'true'
+  comment-id:
+    description: Keeps this workflow's comments, memory and status apart from another's. Up to 50 letters, digits, `.`, `_` or `-`.
+  commands:
+    description: '`true` obeys `/lazycoder` commands and sets a commit status. Needs `statuses: write`.'
+    default: 'false'
+  state-secret:
+    description: Signs the memory between runs, in place of the API key. Use a long random value, since anyone who reads the comment can test guesses.
+  drafts:
+    description: '`true` reviews draft pull requests too.'
+    default: 'false'
+  require-review:
+    description: '`true` fails the check when the review is skipped.'
+    default: 'false'
   offline:
-    description: Run only the detectors, which need no key and never approve.
+    description: '`true` runs only the detectors. They need no key and never approve.'
     default: 'false'
   version:
-    description: The tag after "uses:" pins the engine. Any value but latest or that engine's version draws a warning.
+    description: The tag after `uses:` pins the engine. Any value but `latest` or that engine's version draws a warning.
 
 outputs:
   verdict:
-    description: APPROVE, REQUEST_CHANGES, BLOCK, SKIPPED or ERROR.
+    description: '`APPROVE`, `REQUEST_CHANGES`, `BLOCK`, `SKIPPED` or `ERROR`.'
   exit-code:
-    description: 0 for APPROVE and SKIPPED, 1 for REQUEST_CHANGES, 2 for BLOCK, 3 for ERROR, whatever fail-on says.
+    description: 0 for `APPROVE` and `SKIPPED`, 1 for `REQUEST_CHANGES`, 2 for `BLOCK`, 3 for `ERROR`. `fail-on` does not change it.
+  complete:
+    description: '`true` when a model reviewed all that it was meant to. `false` for an incomplete, skipped, offline or failed run.'
   report-path:
-    description: The path of the review's record as JSON. Empty when there is no record.
+    description: The review's record as JSON, in a new folder under `RUNNER_TEMP`. Empty when there is no record.
   sarif-path:
-    description: The path of the findings as SARIF 2.1.0. Empty when there is no record.
+    description: The findings as SARIF 2.1.0. Empty when there is no record.
   log-path:
-    description: The path of a decision log that holds this run's record, for "lazycoder replay". Empty when there is no record.
+    description: A decision log of one line, for `lazycoder replay`. Empty when there is no record.
 
 runs:
   using: node24

@@ -1,7 +1,5 @@
 import { parseCommand } from '../../src/action/command.js';
-import { obey } from '../../src/action/obey.js';
 import { findingId } from '../../src/render/inline.js';
-import { NO_MEMORY } from '../../src/review/memory.js';
 import { openReview } from '../support/github-review.js';
 
 const WRITES = /^(POST|PATCH|PUT|DELETE) \/repos/;
@@ -99,13 +97,10 @@ test('an author dismisses only lesser findings, unless they are an admin', async
   expect((await say('contributor', `/lazycoder dismiss ${high} Mine.`)).record.verdict).toBe('APPROVE');
 });
 
-test('author-overrides lets an author accept', async () => {
-  const comment = { id: 1, author: 'contributor', thread: null };
-  const order = { command: { name: 'accept', why: 'Mine.' }, comment, permission: 'write' };
-  const visit = { order, pull: { author: 'contributor' }, event: { headSha: 'a1' } };
-  const state = { memory: { ...NO_MEMORY, head_sha: 'a1' }, last_early_command: 0 };
-  const { accepted } = await obey(visit, state, { authorOverrides: true });
-  expect(accepted).toEqual({ who: 'contributor', why: 'Mine.', sha: 'a1' });
+test('author-overrides lets an author accept, and dismiss a high finding', async () => {
+  const { say, high } = await openBlocked({ before: { '.lazycoder.yml': 'author-overrides: true\n' } });
+  expect((await say('contributor', '/lazycoder accept Mine.')).record.gate.accepted).toMatchObject({ why: 'Mine.' });
+  expect((await say('contributor', `/lazycoder dismiss ${high} Mine.`)).record.verdict).toBe('REQUEST_CHANGES');
 });
 
 test('nobody accepts a commit that arrived after they wrote, whether or not it has been reviewed since', async () => {

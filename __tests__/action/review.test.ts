@@ -1,9 +1,8 @@
 import { engineVersion } from '../../src/install/package-root.js';
-import { resolveSettings } from '../../src/settings/resolve.js';
 import { startProxy } from '../support/github-proxy.js';
 import { manyFiles, untilTestEnds } from '../support/github-pull.js';
 import { API_KEY, openReview, reviewer, searchingFor } from '../support/github-review.js';
-import { manifest } from '../support/run-action.js';
+import { temporaryFolder } from '../support/repository.js';
 import { scriptedReviewer } from '../support/scripted-reviewer.js';
 
 const short = (sha) => sha.slice(0, 7);
@@ -87,13 +86,30 @@ test('with no checkout, the model can search files that the change does not touc
   expect(JSON.stringify(anthropic.requests[1].body.messages.at(-1))).toContain('lib/f0029.py');
 });
 
-test('70 changed files and a search cost fewer than 40 requests with no checkout', async () => {
-  const before = manyFiles(70);
-  const after = Object.fromEntries(Object.entries(before).map(([path, text]) => [path, `${text}eval("1")\n`]));
-  const { run, github } = await openReview({ before, after, answer: searchingFor('eval') });
-  expect((await run()).record.files).toHaveLength(70);
-  expect(github.requests.length).toBeLessThan(40);
-});
+test.each(['whole', 'shallow', 'no'])(
+  '70 changed files and a search cost at most 30 requests with %s checkout',
+  async (kind) => {
+    const files = manyFiles(70);
+    const { run, github, repository } = await openReview({
+      before: files,
+      meanwhile: { '.lazycoder.yml': 'max-inline: 5\n', 'AGENTS.md': 'Be brief.\n' },
+      after: Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `${text}eval("1")\n`])),
+      answer: searchingFor('eval'),
+      inputs: { commands: 'true' },
+    });
+    github.pull.head = repository.commit({ 'src/f0000.py': 'a = WRONG\n' });
+    github.label('maintainer', 'lazycoder:self');
+
+    // What actions/checkout leaves by default: the test merge, and neither of its parents.
+    const shallow = temporaryFolder();
+    repository.git('merge', '--quiet', '--no-edit', 'main');
+    repository.git('clone', '--quiet', '--depth=1', '--no-local', '.', shallow);
+
+    const { record } = await run({ workspace: { whole: repository.dir, shallow, no: null }[kind] });
+    expect([record.files.length, record.complete, github.inline.length]).toEqual([70, true, 1]);
+    expect(github.requests.length).toBeLessThanOrEqual(30);
+  },
+);
 
 test('past 20,000 lines, what the list lacks is unreviewed, and a checkout fills the gap', async () => {
   const { run, repository } = await openReview({ after: { 'a.py': 'a = 2\n', 'big.py': 'x = 1\n'.repeat(20_001) } });
@@ -159,18 +175,4 @@ test.each([
   const { run } = await openReview();
   const { warnings } = await run({ inputs: { version, 'anthropic-api-key': '' } });
   expect(warnings.filter((warning) => warning.includes('pins the engine'))).toHaveLength(count);
-});
-
-test('action.yml states the built-in settings and gives them no default of its own', () => {
-  const { model, maxTokens, mode, draftEffort, maxInline } = resolveSettings([]);
-  const builtIn = {
-    model,
-    'max-tokens': maxTokens,
-    mode,
-    'draft-effort': draftEffort,
-    'fail-on': 'never',
-    'max-inline': maxInline,
-  };
-  for (const [name, value] of Object.entries(builtIn))
-    expect(manifest.inputs[name]).toEqual({ description: expect.stringContaining(`Built in: ${value}.`) });
 });

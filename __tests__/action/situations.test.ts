@@ -10,7 +10,14 @@ function expectNotReviewed(result, verdict, reason) {
   const failed = verdict === 'ERROR';
   expect(result).toMatchObject({
     status: failed ? 1 : 0,
-    outputs: { verdict, 'exit-code': failed ? '3' : '0', 'report-path': '', 'sarif-path': '', 'log-path': '' },
+    outputs: {
+      verdict,
+      'exit-code': failed ? '3' : '0',
+      complete: 'false',
+      'report-path': '',
+      'sarif-path': '',
+      'log-path': '',
+    },
     [failed ? 'errors' : 'warnings']: [expect.stringMatching(reason)],
     [failed ? 'warnings' : 'errors']: [],
     stderr: '',
@@ -28,7 +35,11 @@ test.each([
   const { run } = await openReview({ after: { 'a.py': code } });
   const results = await Promise.all(GATES.map((gate) => run({ inputs: { 'fail-on': gate, comment: 'false' } })));
   expect(results).toMatchObject(
-    statuses.map((status) => ({ status, outputs: { verdict, 'exit-code': exitCode }, record: { verdict } })),
+    statuses.map((status) => ({
+      status,
+      outputs: { verdict, 'exit-code': exitCode, complete: 'true' },
+      record: { verdict },
+    })),
   );
 });
 
@@ -100,7 +111,7 @@ test('a partly answered review is posted as incomplete, and fails only a gate', 
     after: { 'one/a.py': filler('first'), 'two/b.py': filler('second') },
     answer: (request) => (promptsOf(request)[0].includes('second_2499') ? { status: 400 } : reviewer(request)),
   });
-  const incomplete = { outputs: { verdict: 'REQUEST_CHANGES' }, record: { complete: false } };
+  const incomplete = { outputs: { verdict: 'REQUEST_CHANGES', complete: 'false' }, record: { complete: false } };
   expect(await run()).toMatchObject({ ...incomplete, status: 0 });
   expect(await run({ inputs: { 'fail-on': 'block' } })).toMatchObject({ ...incomplete, status: 1 });
   expect(github.comments).toMatchObject([{ body: expect.stringContaining('incomplete') }]);
@@ -141,6 +152,7 @@ test.each([
   ['fail-on', 'blok', /never, block, request-changes/],
   ['mode', 'seperate', /self, separate, off/],
   ['draft-effort', 'hihg', /low, medium, high, xhigh, max/],
+  ['provider', 'opnai', /anthropic, bedrock, vertex, openai/],
   ['comment', 'ture', /true, false/],
   ['offline', 'yes', /true, false/],
   ['commands', 'on', /true, false/],
@@ -155,7 +167,7 @@ describe('with no key', () => {
     const { run, github, anthropic } = await openReview({ after: INJECTION });
     expect(await run({ inputs: { ...NO_KEY, offline: 'true', 'fail-on': 'block' } })).toMatchObject({
       status: 1,
-      outputs: { verdict: 'BLOCK', 'exit-code': '2' },
+      outputs: { verdict: 'BLOCK', 'exit-code': '2', complete: 'false' },
       record: { findings: [{ code: 'security:sql-injection', location: { file: 'users.py', line: 2 } }] },
     });
     expect(github.comments).toMatchObject([{ body: expect.stringContaining('rubric was not evaluated') }]);

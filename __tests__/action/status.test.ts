@@ -11,7 +11,7 @@ test.each([
   ['no key under require-review', { ...NO_KEY, ...REQUIRED }, 'error', /^Not reviewed: No API key/],
   ['a bad key', { 'anthropic-api-key': 'a-key-that-was-revoked' }, 'success', /^Not reviewed: /],
   ['a bad setting', { 'fail-on': 'blok' }, 'error', /^Not reviewed: "blok" is not valid/],
-  ['mode: off', { mode: 'off' }, 'success', /^Not reviewed: every file is skipped/],
+  ['mode: off', { mode: 'off' }, 'success', /^Not reviewed: the mode is off/],
   ['mode: off under require-review', { mode: 'off', ...REQUIRED }, 'failure', /^Not reviewed: /],
   ['silent detectors', { offline: 'true' }, 'success', /^Not reviewed: only the detectors ran/],
 ])('%s sets one status in the colour of the job', async (_, inputs, state, description) => {

@@ -1,6 +1,7 @@
 import { linesOf } from '../../src/domain/change.js';
 import { fetchPullChange } from '../../src/github/pull-change.js';
 import { fetchPullRequest } from '../../src/github/pull-request.js';
+import { openRepository } from '../../src/github/repository.js';
 import { LIMITS, manyFiles, openPull } from '../support/github-pull.js';
 import { temporaryFolder } from '../support/repository.js';
 
@@ -8,7 +9,12 @@ const PULL_DIFF = /pulls\/7 as diff$/;
 const NO_DIFF = { diffFiles: 0 };
 
 const read = async ({ connect, event }, workspace = null) =>
-  fetchPullChange(connect(), event, await fetchPullRequest(connect(), event.number), workspace, LIMITS);
+  fetchPullChange(
+    openRepository(connect(), workspace, LIMITS.source_file_bytes),
+    event,
+    await fetchPullRequest(connect(), event.number),
+    LIMITS,
+  );
 const contents = ({ change }) => Object.fromEntries(change.files.map((file) => [file.path, file.content]));
 const added = ({ change }) => change.files.flatMap(linesOf).flatMap((line) => (line.kind === 'added' ? line.text : []));
 const lines = (count) => Array.from({ length: count }, (_, index) => `line ${index}\n`).join('');

@@ -50,6 +50,21 @@ function repositoryPayload(fullName) {
   };
 }
 
+function labelPayload(name) {
+  return { ...node(6), ...filled('archived_at archived_by description', null), name, color: 'ededed', default: false };
+}
+
+export function labelEventPayload({ event, actor, name }) {
+  return {
+    ...node(7),
+    ...filled('commit_id commit_url performed_via_github_app', null),
+    created_at: DATE,
+    event,
+    actor: actor === null ? null : userPayload(actor),
+    label: { name, color: 'ededed' },
+  };
+}
+
 export function pullPayload(pull, changedFiles) {
   const branch = (ref, sha, fullName) => {
     const repo = repositoryPayload(fullName);
@@ -63,17 +78,17 @@ export function pullPayload(pull, changedFiles) {
     ...filled('locked maintainer_can_modify merged', false),
     ...filled('created_at updated_at', DATE),
     _links: filled('comments commits html issue review_comment review_comments self statuses', { href: SOMEWHERE }),
-    number: PULL_NUMBER,
+    number: pull.number,
     state: pull.state,
     draft: pull.draft,
     mergeable_state: 'unknown',
     author_association: 'CONTRIBUTOR',
-    labels: [],
+    labels: pull.labels.map(labelPayload),
     title: pull.title,
     body: pull.body,
     user: userPayload(pull.author),
     base: branch(pull.baseBranch, pull.base, REPOSITORY),
-    head: branch('topic', pull.head, pull.fork ? 'visitor/shop' : REPOSITORY),
+    head: branch(pull.headBranch, pull.head, pull.headRepository ?? (pull.fork ? 'visitor/shop' : REPOSITORY)),
     changed_files: changedFiles,
   };
 }

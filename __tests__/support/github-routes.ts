@@ -40,6 +40,25 @@ export function githubRoutes(github, objects) {
       answer: ({ wantsDiff }) =>
         wantsDiff ? diff(pull.base, pull.head) : ok(payloads.pullPayload(pull, changedFiles().length)),
     },
+    [`GET ${REPO}/pulls`]: {
+      needs: 'pull-requests: read',
+      answer: ({ url }) => {
+        const { state, head } = Object.fromEntries(url.searchParams);
+        const all = github.pulls.map((one) => payloads.pullPayload(one, undefined));
+        return page(
+          url,
+          all.filter((one) => one.state === state && one.head.label === head),
+          (one) => one,
+        );
+      },
+    },
+    [`GET ${REPO}/issues/{issue_number}/events`]: {
+      needs: 'pull-requests: read',
+      answer: ({ url, params }) => {
+        const { events } = github.pulls.find(({ number }) => number === Number(params.issue_number));
+        return page(url, events, payloads.labelEventPayload);
+      },
+    },
     [`GET ${REPO}/pulls/{pull_number}/files`]: {
       needs: 'pull-requests: read',
       answer: ({ url }) => page(url, changedFiles().slice(0, limits.listedFiles), listedFile),

@@ -32,6 +32,7 @@ const PULL = {
   state: 'open',
   draft: false,
   baseBranch: 'main',
+  headBranch: 'topic',
 };
 
 const LIMITS = {
@@ -56,10 +57,19 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const serverUrl = `http://127.0.0.1:${server.address().port}`;
 
+  const pulls = [];
+  const addPull = (fields) => {
+    pulls.push({ number: PULL_NUMBER + pulls.length, base, head, labels: [], events: [], ...PULL, ...fields });
+    return pulls.at(-1);
+  };
+
   const github = {
     serverUrl,
     apiUrl: enterprise ? `${serverUrl}/api/v3` : serverUrl,
-    pull: { base, head, ...PULL, ...pull },
+    pull: addPull(pull),
+    /** With those that `addPull` opens, which serve only to stack it on. */
+    pulls,
+    addPull,
     limits: { ...LIMITS, ...limits },
     roles: { ...ROLES },
     comments: [],
@@ -72,6 +82,14 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
     commentEvent: (comment) => commentEventPayload(github.pull, comment),
     /** The requests whose method and path, as in `GET /user`, match. */
     received: (pattern) => github.requests.filter(({ line }) => pattern.test(line)),
+    label(actor, name, on = github.pull) {
+      on.labels = [...new Set([...on.labels, name])];
+      on.events.push({ event: 'labeled', actor, name });
+    },
+    unlabel(actor, name, on = github.pull) {
+      on.labels = on.labels.filter((other) => other !== name);
+      on.events.push({ event: 'unlabeled', actor, name });
+    },
     addComment(author, body) {
       github.comments.push({ id: ++lastCommentId, author, body });
       return github.comments.at(-1);
@@ -141,7 +159,7 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
     const token = TOKENS[headers.authorization?.replace(/^(token|bearer) /i, '')];
     if (!headers['user-agent']) return refusal(403, 'Please make sure your request has a User-Agent header');
     if (!token) return refusal(401, 'Bad credentials');
-    if (!route || !isOurs(params)) return refusal(404, 'Not Found');
+    if (!route || !isOurs(params, route.endsWith('/events') ? pulls : [github.pull])) return refusal(404, 'Not Found');
     const { needs, answer: respond } = routes[route];
     if (needs && !token.permissions.includes(needs)) return refusal(403, 'Resource not accessible by integration');
     try {
@@ -156,9 +174,9 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
   return github;
 }
 
-function isOurs({ owner, repo, pull_number, issue_number }) {
+function isOurs({ owner, repo, pull_number, issue_number }, pulls) {
   const number = Number(pull_number ?? issue_number ?? PULL_NUMBER);
-  return owner === undefined || (`${owner}/${repo}` === REPOSITORY && number === PULL_NUMBER);
+  return owner === undefined || (`${owner}/${repo}` === REPOSITORY && pulls.some((pull) => pull.number === number));
 }
 
 function send(response, { status, body, headers, type = 'application/json; charset=utf-8' }, cut) {

@@ -101,6 +101,9 @@ test("the Action's requests and the stand-in's responses are GitHub's, on every 
   github.limits.diffFiles = 300;
   push({ 'later.py': 'later = 1\n' });
   await run({ event });
+  github.pull.baseBranch = 'below';
+  github.label('owner', 'lazycoder:off', github.addPull({ headBranch: 'below' }));
+  await run();
   expect(problemsIn(github.requests, requestViolations)).toEqual([]);
 
   const post = (address, body) =>

@@ -1,4 +1,3 @@
-import type { FailOn } from '../domain/options.js';
 import type { ReviewRecord } from '../domain/record.js';
 import type { Failure, FailureCause } from '../review/model.js';
 import type { ReportPaths } from './reports.js';
@@ -44,12 +43,12 @@ export function errored(reason: string): NotReviewed {
 }
 
 /** A gate must not let through what nobody read. */
-export function skippedUnlessGating(reason: string, level: Exclude<FailOn, 'auto'>): NotReviewed {
-  return level === 'never' ? skipped(reason) : errored(reason);
+export function skippedUnlessGating(reason: string, gate: string | null): NotReviewed {
+  return gate === null ? skipped(reason) : errored(`${reason} This fails ${gate}.`);
 }
 
-export function unanswered({ cause, message }: Failure, level: Exclude<FailOn, 'auto'>): NotReviewed {
-  return SOFT_CAUSES.includes(cause) ? skippedUnlessGating(message, level) : errored(message);
+export function unanswered({ cause, message }: Failure, gate: string | null): NotReviewed {
+  return SOFT_CAUSES.includes(cause) ? skippedUnlessGating(message, gate) : errored(message);
 }
 
 /** Turns a skip red. A change in which policy leaves nothing to review stays green, or it could never be merged. */

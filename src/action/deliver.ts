@@ -1,4 +1,3 @@
-import type { ReviewRun } from '../app/job.js';
 import type { Change } from '../domain/change.js';
 import { messageOf } from '../domain/errors.js';
 import { isFault } from '../github/failure.js';
@@ -7,17 +6,17 @@ import { planInline, type InlineReview } from '../github/inline-plan.js';
 import { fetchPullRequest } from '../github/pull-request.js';
 import { MAX_COMMENT_CHARS, postStickyComment, sameSubject, type Subject } from '../github/sticky-comment.js';
 import { renderComment, type CommentOptions } from '../render/comment.js';
-import type { Memory } from '../review/memory.js';
 import { annotate } from './annotations.js';
 import { recollect, stateLine, type Recollection, type Visit } from './recollect.js';
 import { reconcile, type Review } from './reconcile.js';
+import type { Reviewer } from './reviewer.js';
 
 export interface Delivery {
   visit: Visit;
   change: Change;
   maxInline: number;
   fileUrl: CommentOptions['fileUrl'];
-  reviewFrom: (memory: Memory) => Promise<ReviewRun>;
+  reviewFrom: Reviewer;
 }
 
 export interface Delivered {
@@ -52,7 +51,7 @@ export async function deliver(delivery: Delivery, own: Review, known: Recollecti
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const latest = await recollect(visit);
       if (latest.state && latest.body !== known.body)
-        review = await reconcile(review, latest.state.memory, delivery.reviewFrom);
+        review = await reconcile(review, latest.state, delivery.reviewFrom);
       known = latest;
 
       const onLines = inlineReview(delivery, review, known);
@@ -89,9 +88,10 @@ async function postInline(visit: Visit, review: InlineReview): Promise<void> {
   await postInlineComments(conversation, review);
 }
 
-function postSummary({ visit, fileUrl }: Delivery, { record, memory }: Review, known: Recollection, owed: string[]) {
+function postSummary({ visit, fileUrl }: Delivery, review: Review, known: Recollection, owed: string[]) {
+  const { record, memory, observed } = review;
   const { conversation, commands, environment } = visit;
-  const state = stateLine(visit, memory, known, owed);
+  const state = stateLine(visit, { memory, observed, inline_owed: owed }, known);
   const maxChars = MAX_COMMENT_CHARS - state.length;
   const markdown = renderComment(record, {
     fileUrl,

@@ -2,6 +2,7 @@ import { listPostedInline } from '../github/inline-comments.js';
 import type { State } from '../github/state.js';
 import { NO_MEMORY, type Memory } from '../review/memory.js';
 import type { Settings } from '../settings/settings.js';
+import { isBarred } from './author-rule.js';
 import type { Command, Order, Refusal } from './command.js';
 import { hasMemory, type Visit } from './recollect.js';
 
@@ -32,7 +33,7 @@ export async function obey(visit: Visit, state: State | null, settings: Settings
     return { ...memory, units: [], merge: null, requested: { who: comment.author, sha: event.headSha } };
   if (!state) return { refusal: hasMemory(visit) ? REFUSALS.noState : REFUSALS.noMemory };
 
-  const barred = comment.author === pull.author && permission !== 'admin' && !settings.authorOverrides;
+  const barred = isBarred({ login: comment.author, permission }, pull.author, settings);
   const hearing = { ...order, visit, state, barred };
   return command.name === 'accept' ? accept(hearing, command.why) : dismiss(hearing, command);
 }

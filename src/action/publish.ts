@@ -21,7 +21,8 @@ export async function publish(conclusion: Conclusion, headSha: string | null, lo
 }
 
 function announceReview({ record, failsBy, summary, paths }: Reviewed, log: Log): string {
-  setOutputs(record.verdict, EXIT_CODES[record.verdict], paths);
+  const readEverything = record.complete && !record.offline && record.verdict !== 'SKIPPED';
+  setOutputs(record.verdict, EXIT_CODES[record.verdict], paths, readEverything);
   for (const warning of record.warnings) log.warning(warning);
   for (const { rule_id, severity, location, reason } of record.findings.slice(0, LOGGED_FINDINGS))
     log.info(`${rule_id} (${severity}) ${location.file}:${location.line}: ${clip(reason, 500)}`);
@@ -41,15 +42,16 @@ function announceReview({ record, failsBy, summary, paths }: Reviewed, log: Log)
 function announceNoReview(conclusion: NotReviewed | Ignored, headSha: string | null, log: Log): string {
   const { kind, reason } = conclusion;
   const verdict = kind === 'ignored' ? 'SKIPPED' : conclusion.verdict;
-  setOutputs(verdict, verdict === 'ERROR' ? EXIT_NO_VERDICT : 0, null);
+  setOutputs(verdict, verdict === 'ERROR' ? EXIT_NO_VERDICT : 0, null, false);
   if (kind === 'ignored') log.info(`Nothing was changed. ${reason}`);
   else log[conclusion.fails ? 'failure' : 'warning'](`This change was not reviewed. ${reason}`);
   return renderNotReviewed({ verdict, reason: log.mask(reason), headSha });
 }
 
-function setOutputs(verdict: string, code: number, paths: ReportPaths | null): void {
+function setOutputs(verdict: string, code: number, paths: ReportPaths | null, complete: boolean): void {
   core.setOutput('verdict', verdict);
   core.setOutput('exit-code', code);
+  core.setOutput('complete', complete);
   core.setOutput('report-path', paths?.report ?? '');
   core.setOutput('sarif-path', paths?.sarif ?? '');
   core.setOutput('log-path', paths?.log ?? '');

@@ -3,7 +3,6 @@ import { listComments, type Conversation } from '../github/conversation.js';
 import type { PullRequest } from '../github/pull-request.js';
 import { openState, sealState, type Seal, type State } from '../github/state.js';
 import { findStickyComment } from '../github/sticky-comment.js';
-import type { Memory } from '../review/memory.js';
 import { isCommand } from './command.js';
 import type { ActionRun } from './context.js';
 
@@ -54,12 +53,15 @@ export function hasMemory(visit: Visit): boolean {
   return visit.inputs.comment && sealOf(visit) !== null;
 }
 
-/** The hidden line that hands `memory` to the next run. Empty when there is no secret to sign it with. */
-export function stateLine(visit: Visit, memory: Memory, known: Recollection, inline_owed: string[]): string {
-  const { state, lastCommand } = known;
+/** The hidden line that hands a state to the next run. Empty when there is no secret to sign it with. */
+export function stateLine(
+  visit: Visit,
+  next: Omit<State, 'last_early_command'>,
+  { state, lastCommand }: Recollection,
+): string {
   const seal = sealOf(visit);
-  const last_early_command = state?.memory.head_sha === memory.head_sha ? state.last_early_command : lastCommand;
-  return seal ? sealState({ memory, last_early_command, inline_owed }, seal) : '';
+  const last_early_command = state?.memory.head_sha === next.memory.head_sha ? state.last_early_command : lastCommand;
+  return seal ? sealState({ ...next, last_early_command }, seal) : '';
 }
 
 function sealOf({ credentials, inputs, environment: { repositoryUrl }, pull, name }: Visit): Seal | null {

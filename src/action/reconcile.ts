@@ -1,19 +1,20 @@
-import type { ReviewRun } from '../app/job.js';
 import { buildRecord } from '../domain/record.js';
 import type { Totals, Usage } from '../domain/usage.js';
+import type { State } from '../github/state.js';
 import type { Memory } from '../review/memory.js';
+import type { Reviewer } from './reviewer.js';
 
 /** A finished review, and the memory that it started from. */
-export type Review = Extract<ReviewRun, { kind: 'reviewed' }> & { from: Memory };
+export type Review = Extract<Awaited<ReturnType<Reviewer>>, { kind: 'reviewed' }> & { from: Memory };
 
 /**
- * Takes in what another run stored while this one was at work: its maintainers' decisions, its findings and its
- * spending. This run's answers are reused, so reviewing again normally asks the model nothing.
+ * Takes in what another run stored while this one was at work: its maintainers' decisions, its findings, its
+ * checks and its spending. This run's answers are reused, so reviewing again normally asks the model nothing.
  */
 export async function reconcile(
   review: Review,
-  theirs: Memory,
-  reviewFrom: (memory: Memory) => Promise<ReviewRun>,
+  { memory: theirs, observed }: State,
+  reviewFrom: Reviewer,
 ): Promise<Review> {
   const { from, memory: ours } = review;
   const memory: Memory = {
@@ -26,7 +27,7 @@ export async function reconcile(
     requested: ours.requested ?? theirs.requested,
     dollars: ours.dollars + Math.max(0, theirs.dollars - from.dollars),
   };
-  const again = await reviewFrom(memory);
+  const again = await reviewFrom(memory, observed?.sha === review.record.head_sha ? observed : review.observed);
   if (again.kind !== 'reviewed')
     throw new Error('Could not take in what another run stored meanwhile; re-run the job.');
   const usage = addUsage(review.record.usage, again.record.usage);

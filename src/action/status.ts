@@ -35,10 +35,9 @@ export async function reportStatus(context: Context, head: Head, conclusion: Con
 }
 
 function ofReview({ record, failsBy }: Reviewed): Statement {
-  const { verdict, complete, findings, gate, offline } = record;
+  const { verdict, complete, findings, gate } = record;
   const state = failsBy === null ? 'success' : 'failure';
-  if (verdict === 'SKIPPED')
-    return { state, description: `Not reviewed: ${offline ? 'only the detectors ran' : 'every file is skipped'}.` };
+  if (verdict === 'SKIPPED') return { state, description: `Not reviewed: ${whySkipped(record)}.` };
 
   const result = `${verdict} with ${counted(findings.length, 'finding')}${complete ? '' : ', incomplete'}.`;
   if (verdict === 'APPROVE' || failsBy !== null) return { state, description: result };
@@ -46,6 +45,11 @@ function ofReview({ record, failsBy }: Reviewed): Statement {
     ? `Accepted by ${gate.accepted.who}: ${gate.accepted.why}`
     : `Let through by fail-on: ${gate.fail_on ?? 'never'}.`;
   return { state, description: `${result} ${passage}` };
+}
+
+function whySkipped({ mode, offline }: Reviewed['record']): string {
+  if (mode === 'off') return 'the mode is off';
+  return offline ? 'only the detectors ran' : 'every file is skipped';
 }
 
 function ofNoReview({ fails, reason }: NotReviewed): Statement {

@@ -38,7 +38,7 @@ export type Trigger =
   | { kind: 'other' };
 
 const branchSchema = z.object({ sha: shaSchema, repo: z.object({ full_name: z.string() }).nullish() });
-const userSchema = z.object({ login: z.string(), type: z.string().optional() }).nullish();
+export const userSchema = z.object({ login: z.string(), type: z.string().optional() }).nullish();
 
 const pullSchema = z.object({
   number: z.int().positive(),
@@ -85,10 +85,13 @@ function commentTrigger(
   restricted: Restriction,
 ): Trigger {
   const pullNumber = issue?.pull_request ? issue.number : pull?.number;
-  const byPerson = user && user.type !== 'Bot' && !user.login.endsWith('[bot]');
-  if (action !== 'created' || pullNumber === undefined || !byPerson) return { kind: 'other-comment' };
+  if (action !== 'created' || pullNumber === undefined || !user || isBot(user)) return { kind: 'other-comment' };
   const thread = pull ? { rootId: in_reply_to_id ?? id, path, headSha: pull.head.sha } : null;
   return { kind: 'comment', comment: { id, pullNumber, author: user.login, body: body ?? '', thread, restricted } };
+}
+
+export function isBot({ type, login }: NonNullable<z.infer<typeof userSchema>>): boolean {
+  return type === 'Bot' || login.endsWith('[bot]');
 }
 
 function restrictionOf({ pull_request: pull, sender }: Payload): Restriction {

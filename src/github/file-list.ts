@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { readHunks } from '../diff/hunks.js';
 import { countChanges, type Change, type FileChange } from '../domain/change.js';
+import type { Limits } from '../domain/guardrails.js';
 import { sha256 } from '../domain/hash.js';
 import { counted } from '../domain/text.js';
 import { LINK_MODE, SUBMODULE_MODE, type RemoteCommit, type RemoteFile } from '../sources/github.js';
 import type { GitHub } from './client.js';
 import { ask } from './failure.js';
 import type { PullRequest } from './pull-request.js';
+import { refuseLargeDiff } from './size-limits.js';
 
 const MAX_LISTED_FILES = 3000;
 
@@ -42,11 +44,18 @@ interface Version {
 }
 
 /** The change as GitHub's list of files has it. Whatever the list leaves out is in it as `unavailable`. */
-export async function fetchListedChange(github: GitHub, pull: PullRequest, sides: RemoteSides): Promise<Change> {
+export async function fetchListedChange(
+  github: GitHub,
+  pull: PullRequest,
+  sides: RemoteSides,
+  limits: Limits,
+): Promise<Change> {
   const { octokit, repo } = github;
   const entries = await ask({ to: 'list the changed files', needs: 'pull-requests: write' }, z.array(entrySchema), () =>
     octokit.paginate(octokit.rest.pulls.listFiles, { ...repo, pull_number: pull.number, per_page: 100 }),
   );
+  const bytes = entries.reduce((total, { patch = '' }) => total + Buffer.byteLength(patch), 0);
+  refuseLargeDiff(bytes, limits);
 
   const files = new Map<string, FileChange>();
   for (const file of await Promise.all(entries.map((entry) => toFileChange(entry, sides)))) {

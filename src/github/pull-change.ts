@@ -4,29 +4,31 @@ import { InputError, messageOf } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { sha256 } from '../domain/hash.js';
 import type { Source } from '../review/source.js';
-import { githubSource } from '../sources/github.js';
-import { openCheckout, type Checkout } from './checkout.js';
+import type { Checkout } from './checkout.js';
 import type { GitHub } from './client.js';
 import type { PullEvent } from './event.js';
 import { fetchListedChange, type RemoteSides } from './file-list.js';
 import { fetchMergeBase, fetchPullRequest, type PullRequest } from './pull-request.js';
-import { remoteCommits } from './remote-commit.js';
+import type { Repository } from './repository.js';
 import { fetchCommitDiff, fetchPullDiff } from './served-diff.js';
+import { refuseLargeDiff, refuseManyFiles } from './size-limits.js';
 
 interface Reading {
   change: Change;
   readFrom: "GitHub's diff" | 'git' | "GitHub's list of files";
 }
 
+export interface FetchedChange extends Reading {
+  kind: 'change';
+  description: Description;
+  /** The merge base, whose line numbers the change's old side has. */
+  base: { sha: string; source: Source };
+  head: { sha: string; source: Source };
+  warnings: string[];
+}
+
 export type PullChange =
-  | (Reading & {
-      kind: 'change';
-      description: Description;
-      /** The merge base, whose line numbers the change's old side has. */
-      base: { sha: string; source: Source };
-      head: { sha: string; source: Source };
-      warnings: string[];
-    })
+  | FetchedChange
   /** The head has moved on, and the event's commit can no longer be read. */
   | { kind: 'outrun'; reason: string };
 
@@ -45,28 +47,26 @@ const OUTRUN =
 
 /** The change of the event's commit, and never that of another. `pull` is as it was a moment ago. */
 export async function fetchPullChange(
-  github: GitHub,
+  repository: Repository,
   event: PullEvent,
   pull: PullRequest,
-  workspace: string | null,
   limits: Limits,
 ): Promise<PullChange> {
-  const checkout = openCheckout(workspace);
+  const { github, checkout } = repository;
+  refuseManyFiles(event.changedFiles, limits);
   const target = pull.headSha === event.headSha ? pull.baseSha : event.baseSha;
   const { mergeBase, warnings } = await findMergeBase(github, checkout, target, event.headSha);
 
-  const maxBytes = limits.source_file_bytes;
   const shas = { base: mergeBase ?? target, head: event.headSha };
-  const open = remoteCommits(github, maxBytes);
-  const remote = { base: open(shas.base), head: open(shas.head) };
+  const remote = { base: repository.remote(shas.base), head: repository.remote(shas.head) };
   const reading = await readChange({ github, event, pull, checkout, remote, mergeBase, limits });
   if (!reading) return { kind: 'outrun', reason: OUTRUN };
+  const { length: files } = reading.change.files;
+  refuseManyFiles(files, limits);
+  for (const commit of Object.values(remote)) commit.anticipate(files);
 
-  const snapshot = async (side: keyof RemoteSides) => ({
-    sha: shas[side],
-    source: (await checkout.source(shas[side], maxBytes)) ?? githubSource(remote[side], maxBytes),
-  });
-  const [base, head] = await Promise.all([snapshot('base'), snapshot('head')]);
+  const snapshot = async (sha: string) => ({ sha, source: await repository.source(sha) });
+  const [base, head] = await Promise.all([snapshot(shas.base), snapshot(shas.head)]);
   return { kind: 'change', ...reading, description: pull.description, base, head, warnings };
 }
 
@@ -97,13 +97,14 @@ async function readChange(origins: Origins): Promise<Reading | null> {
   if (local) return { change: local, readFrom: 'git' };
 
   if (!stands) return null;
-  const listed = await fetchListedChange(github, pull, remote);
+  const listed = await fetchListedChange(github, pull, remote, limits);
   return (await headStands()) ? { change: listed, readFrom: "GitHub's list of files" } : null;
 }
 
-/** Null for a diff that is refused, since the next origin may still have the change. */
+/** Null for a diff that cannot be read, since the next origin may still have the change. */
 function parse(diff: Uint8Array | null, limits: Limits): Change | null {
   if (!diff) return null;
+  refuseLargeDiff(diff.length, limits);
   if (diff.length === 0) return { files: [], sha256: sha256(diff) };
   try {
     return readDiff(diff, limits);

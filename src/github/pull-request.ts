@@ -4,26 +4,38 @@ import type { GitHub } from './client.js';
 import { shaSchema, type PullEvent, type Restriction } from './event.js';
 import { askFor } from './failure.js';
 
-/** A pull request as it is now, which may be later than the event. */
-export interface PullRequest {
+/** What a stack needs to know of each of its pull requests. */
+export interface Layer {
   number: number;
   /** Null for a deleted account. */
   author: string | null;
-  state: 'open' | 'draft' | 'closed';
   baseBranch: string;
+  /** In lower case, since GitHub ignores the case of a label. */
+  labels: string[];
+}
+
+/** A pull request as it is now, which may be later than the event. */
+export interface PullRequest extends Layer {
+  state: 'open' | 'draft' | 'closed';
+  defaultBranch: string;
   baseSha: string;
   headSha: string;
   description: Description;
   changedFiles: number;
 }
 
-const pullSchema = z.object({
+export const layerSchema = z.object({
+  number: z.int(),
+  user: z.object({ login: z.string() }).nullable(),
+  base: z.object({ ref: z.string(), sha: shaSchema, repo: z.object({ default_branch: z.string() }) }),
+  labels: z.array(z.object({ name: z.string() })),
+});
+
+const pullSchema = layerSchema.extend({
   title: z.string(),
   body: z.string().nullable(),
-  user: z.object({ login: z.string() }).nullable(),
   state: z.enum(['open', 'closed']),
   draft: z.boolean().default(false),
-  base: z.object({ ref: z.string(), sha: shaSchema }),
   head: z.object({ sha: shaSchema }),
   changed_files: z.int().nonnegative(),
 });
@@ -35,14 +47,22 @@ export async function fetchPullRequest({ octokit, repo }: GitHub, number: number
     octokit.rest.pulls.get({ ...repo, pull_number: number }),
   );
   return {
-    number,
-    author: pull.user?.login ?? null,
+    ...toLayer(pull),
     state: pull.state === 'open' && pull.draft ? 'draft' : pull.state,
-    baseBranch: pull.base.ref,
+    defaultBranch: pull.base.repo.default_branch,
     baseSha: pull.base.sha,
     headSha: pull.head.sha,
     description: { title: pull.title, body: pull.body ?? '' },
     changedFiles: pull.changed_files,
+  };
+}
+
+export function toLayer({ number, user, base, labels }: z.infer<typeof layerSchema>): Layer {
+  return {
+    number,
+    author: user?.login ?? null,
+    baseBranch: base.ref,
+    labels: labels.map(({ name }) => name.toLowerCase()),
   };
 }
 

@@ -7,17 +7,31 @@ const FOLDER_MODE = '040000';
 
 /** Past this many files of one commit, its archive is the cheaper way. */
 const SINGLE_READS = 12;
+const SINGLE_READS_OF_MANY = 2;
 
 /** Only a tree too large for one answer is walked folder by folder. */
 const MAX_FOLDER_REQUESTS = 100;
 
-/** Opens commits that share one cache and one allowance of requests. Nothing is fetched until it is asked for. */
-export function remoteCommits(github: GitHub, maxFileBytes: number): (sha: string) => RemoteCommit {
-  const blobs = blobStore(github, maxFileBytes);
-  return (sha) => remoteCommit(github, sha, blobs, maxFileBytes);
+export interface FetchedCommit extends RemoteCommit {
+  /** Says how many files may be read. If they are many, the archive is fetched that much sooner. */
+  anticipate(files: number): void;
 }
 
-function remoteCommit(github: GitHub, sha: string, blobs: BlobStore, maxFileBytes: number): RemoteCommit {
+type LocalBlob = (id: string) => Promise<Buffer | null>;
+
+/** Opens commits that share one cache and one allowance of requests. Nothing is fetched until it is asked for. */
+export function remoteCommits(github: GitHub, maxFileBytes: number, local?: LocalBlob): (sha: string) => FetchedCommit {
+  const blobs = blobStore(github, maxFileBytes);
+  return (sha) => remoteCommit(github, sha, blobs, maxFileBytes, local);
+}
+
+function remoteCommit(
+  github: GitHub,
+  sha: string,
+  blobs: BlobStore,
+  maxFileBytes: number,
+  local: LocalBlob | undefined,
+): FetchedCommit {
   const tree = once(async () => {
     const { tree: entries, truncated } = await fetchTree(github, sha, 'recursive');
     const files = entries.filter((entry) => entry.mode !== FOLDER_MODE);
@@ -30,14 +44,17 @@ function remoteCommit(github: GitHub, sha: string, blobs: BlobStore, maxFileByte
   });
   const walk = folderWalker(github, sha);
   const wanted = new Set<string>();
+  let singleReads = SINGLE_READS;
 
   async function expect(files: readonly RemoteFile[]): Promise<void> {
     const missing = files.filter((file) => !blobs.holds(file.sha));
     for (const file of missing) wanted.add(file.sha);
-    if (missing.length > 0 && wanted.size > SINGLE_READS) await archive();
+    if (missing.length > 0 && wanted.size > singleReads) await archive();
   }
 
   async function bytes(file: RemoteFile): Promise<Buffer> {
+    const atHand = blobs.holds(file.sha) ? null : await local?.(file.sha);
+    if (atHand) return atHand;
     await expect([file]);
     return blobs.get(file.sha);
   }
@@ -46,6 +63,9 @@ function remoteCommit(github: GitHub, sha: string, blobs: BlobStore, maxFileByte
     tree,
     expect,
     bytes,
+    anticipate(files) {
+      if (files > SINGLE_READS) singleReads = SINGLE_READS_OF_MANY;
+    },
     holds: (file) => blobs.holds(file.sha),
     async find(path) {
       const { files, truncated } = await tree();

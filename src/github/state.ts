@@ -2,12 +2,14 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
 import { memorySchema, shrinking } from '../review/memory.js';
+import { observedSchema, whatFits } from './observed.js';
 
 const VERSION = 1;
 
 /** Leaves more than half of a comment to its readers. */
 export const MAX_STATE_CHARS = 30_000;
 const MAX_INFLATED_BYTES = 2 ** 21;
+const MAX_OBSERVED_PART_CHARS = 6000;
 
 const STATE_LINE = new RegExp(`^<!-- lazycoder-state v${VERSION} ([0-9a-f]{64}) ([A-Za-z0-9+/=]+) -->\\r?$`, 'm');
 
@@ -15,6 +17,7 @@ const stateSchema = z.object({
   memory: memorySchema,
   /** The id of the last command that was written before the review of `memory.head_sha` first appeared, or 0. */
   last_early_command: z.int(),
+  observed: observedSchema.optional(),
   /** Fingerprints of the findings whose inline comments GitHub did not take. */
   inline_owed: z.array(z.string()).default([]),
 });
@@ -31,10 +34,10 @@ export interface Seal {
 
 /** One hidden line for the sticky comment, with as much of the memory as fits. */
 export function sealState(state: State, seal: Seal): string {
+  const observed = state.observed && whatFits(state.observed, isSmall);
   for (const memory of shrinking(state.memory)) {
-    const json = Buffer.from(JSON.stringify({ ...state, memory }));
-    if (json.length > MAX_INFLATED_BYTES) continue;
-    const payload = deflateRawSync(json, { level: 9 }).toString('base64');
+    const payload = pack({ ...state, memory, observed }, MAX_INFLATED_BYTES);
+    if (payload === null) continue;
     const line = `<!-- lazycoder-state v${VERSION} ${sign(payload, seal).toString('hex')} ${payload} -->`;
     if (line.length <= MAX_STATE_CHARS) return line;
   }
@@ -51,6 +54,15 @@ export function openState(commentBody: string, seal: Seal): State | null {
   } catch {
     return null;
   }
+}
+
+function pack(data: unknown, maxBytes: number): string | null {
+  const json = Buffer.from(JSON.stringify(data));
+  return json.length > maxBytes ? null : deflateRawSync(json, { level: 9 }).toString('base64');
+}
+
+function isSmall(part: unknown): boolean {
+  return (pack(part, MAX_INFLATED_BYTES / 4)?.length ?? Infinity) <= MAX_OBSERVED_PART_CHARS;
 }
 
 /** The secret may be a provider's key, so it only derives the key that signs. */

@@ -1,0 +1,39 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { parse } from 'yaml';
+import { resolveSettings } from '../../src/settings/resolve.js';
+import { manifest, ROOT } from '../support/run-action.js';
+
+const read = (file) => readFileSync(path.join(ROOT, file), 'utf8').replaceAll('\r\n', '\n');
+const workflows = ['docs/action.md', 'docs/pull-requests.md']
+  .flatMap((page) => [...read(page).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => parse(text)))
+  .filter(({ jobs }) => jobs);
+
+test('the tables in docs/action.md are current; if not, run node scripts/action-tables.js', () => {
+  const script = path.join(ROOT, 'scripts', 'action-tables.js');
+  expect(read('docs/action.md')).toBe(execFileSync(process.execPath, [script, '--print'], { encoding: 'utf8' }));
+});
+
+test('action.yml states the built-in settings and gives them no default of its own', () => {
+  const settings = resolveSettings([]).provenance.filter(({ name }) => name in manifest.inputs);
+  expect(settings).toHaveLength(11);
+  for (const { name, value } of settings) {
+    const depends = ['provider', 'review-effort'].includes(name);
+    const statement = depends ? 'Left out, it' : `Built in: ${name === 'fail-on' ? 'never' : value}.`;
+    expect(manifest.inputs[name]).toEqual({ description: expect.stringContaining(statement) });
+  }
+});
+
+test('every documented workflow runs when a label changes', () => {
+  expect(workflows.length).toBeGreaterThan(1);
+  for (const { on } of workflows)
+    expect(on.pull_request.types).toEqual(expect.arrayContaining(['labeled', 'unlabeled']));
+});
+
+test('SARIF is uploaded only after a complete review', () => {
+  const steps = workflows.flatMap(({ jobs }) => Object.values(jobs).flatMap((job) => job.steps));
+  expect(steps.filter(({ uses }) => uses?.includes('upload-sarif'))).toMatchObject([
+    { if: expect.stringContaining("steps.review.outputs.complete == 'true'") },
+  ]);
+});
