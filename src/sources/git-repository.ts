@@ -12,12 +12,6 @@ const DIFF = [
   ...['--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'],
 ];
 
-/** What is gone leaves first, because a folder may now stand where a file did. */
-const SNAPSHOT_STEPS = [
-  { list: ['diff-files', '--name-only', '--no-renames', '--diff-filter=D'], update: ['--force-remove'] },
-  { list: ['ls-files', '--modified', '--others', '--exclude-standard'], update: ['--add', '--remove', '--replace'] },
-];
-
 /** The full id of the commit that `ref` names, or null if this clone has none. */
 export async function resolveCommit(repoDir: string, ref: string): Promise<string | null> {
   const args = ['rev-parse', '--verify', '--quiet', `${checkedRef(ref)}^{commit}`];
