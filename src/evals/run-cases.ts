@@ -69,7 +69,7 @@ export async function runCase(
 
 async function exportedTreeNote(source: Source, folder: string): Promise<string> {
   await buildOnce(folder, (draft) => exportSource(source, draft));
-  return `The repository's files, with the change applied, are in ${folder}. Read nothing outside that folder.`;
+  return `The repository's files, with the change applied, are in ${folder}, less its links and binary files. Read nothing outside that folder.`;
 }
 
 export function waitingOf(runs: readonly CaseRun[]): Waiting[] {
