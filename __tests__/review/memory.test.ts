@@ -1,6 +1,6 @@
-import { memorySchema, shrinking } from '../../src/review/memory.js';
+import { memorySchema, NO_MEMORY, shrinking } from '../../src/review/memory.js';
 import { manyFiles, review, SQL_INJECTION } from '../support/review-job.js';
-import { scriptedReviewer, shownLines, stageOf } from '../support/scripted-reviewer.js';
+import { aReview, claimsIn, scriptedReviewer, shownLines, stageOf } from '../support/scripted-reviewer.js';
 
 const CART = { 'app/cart.py': ['+def total(items):', '+    return sum(items[1:])'] };
 const EDITED = { 'app/cart.py': [...CART['app/cart.py'], '+rate = 0'] };
@@ -97,6 +97,21 @@ describe('an earlier finding', () => {
     const second = await after(first, EDITED, answer, { start: 21 });
     expect([standing(second), second.record.fixed]).toEqual([['app/cart.py:22 open'], []]);
     expect(second.record.findings[0].fingerprint).toBe(first.record.findings[0].fingerprint);
+  });
+
+  test.each([
+    ['a copy above it is removed', ['+a', '+b', '+c', '+x = 0', '+d'], ['a.py:4 open']],
+    ['a copy is added above it', ['+x = 0', '+a', '+x = 0', '+b', '+c', '+x = 0', '+d'], ['a.py:6 open']],
+    ['it is mended and its copy stays', ['+a', '+x = 0', '+b', '+c', '+x = 1', '+d'], []],
+  ])('on one of two identical lines is followed when %s', async (_, lines, expected) => {
+    const flagLast = (request) =>
+      stageOf(request) === 'find'
+        ? { tool: 'submit_review', input: aReview(claimsIn(request, [{ quote: 'x = 0' }]).slice(1)) }
+        : flagging()(request);
+    const first = await review({ 'a.py': ['+a', '+x = 0', '+b', '+c', '+x = 0', '+d'] }, flagLast, {
+      memory: NO_MEMORY,
+    });
+    expect(standing(await after(first, { 'a.py': lines }, flagging()))).toEqual(expected);
   });
 
   test('absorbs a new wording of itself', async () => {

@@ -7,6 +7,7 @@ import { ranToItsEnd } from '../domain/check.js';
 import type { Ruling } from './claim.js';
 import type { Dossier } from './dossier.js';
 import type { Memory } from './memory.js';
+import { relocator, surroundingsOf } from './relocate.js';
 
 const MOST_FIXED = 20;
 const SEEN_CHARS = 6;
@@ -28,24 +29,26 @@ export interface History {
 /** Sets this run's findings against the last one's: what is new, still open, fixed, or dismissed by a maintainer. */
 export function compareWithMemory(run: Run, memory: Memory): History {
   const cited = new Set([...run.dossier.findings, ...memory.findings].map(({ location }) => location.file));
-  const anchors = new Map(run.files.filter(({ path }) => cited.has(path)).map((file) => [file.path, anchorsOf(file)]));
+  const changes = new Map(run.files.filter(({ path }) => cited.has(path)).map((file) => [file.path, file]));
+  const anchors = new Map([...changes].map(([path, file]) => [path, anchorsOf(file)]));
   const known = new Set(memory.findings.map(({ fingerprint }) => fingerprint));
   const [seenLines, seenFiles] = [chunks(memory.seen.lines), chunks(memory.seen.files)];
   const seenWhole = new Set([...anchors].flatMap(([path, lines]) => (seenFiles.has(hashesOf(lines).file) ? path : [])));
 
   const current = run.dossier.findings.map((finding) => {
     const { file, side, line } = finding.location;
-    const anchor = anchors.get(file)?.get(`${side} ${line}`)?.anchor ?? '';
+    const [change, anchored] = [changes.get(file), anchors.get(file)?.get(`${side} ${line}`)];
+    const anchor = anchored?.anchor ?? '';
     const seen = seenLines.has(anchor.slice(0, SEEN_CHARS)) || seenWhole.has(file);
     const history: Finding['history'] = known.has(finding.fingerprint) ? 'open' : seen ? 'late' : 'new';
-    return { ...finding, history, anchor };
+    return { ...finding, history, anchor, around: change && anchored ? surroundingsOf(change, anchored.line) : [] };
   });
 
   const present = new Set(
     [...current, ...run.dossier.dismissed.filter(({ by }) => by === 'settings')].map(({ fingerprint }) => fingerprint),
   );
   const absent = memory.findings.filter(({ fingerprint }) => !present.has(fingerprint));
-  const dormant = absent.filter((finding) => !wasLookedFor(finding, run, anchors));
+  const dormant = absent.filter((finding) => !wasLookedFor(finding, run, changes.get(finding.location.file)));
   const dismissalOf = ({ fingerprint }: Finding) =>
     memory.dismissals.findLast((entry) => entry.fingerprint === fingerprint);
   const fixed = [
@@ -86,17 +89,13 @@ function hashesOf(lines: ReturnType<typeof anchorsOf>): { lines: string; file: s
 }
 
 /** A finding that this run could not have seen is not fixed: it waits in the memory. */
-function wasLookedFor(
-  finding: Memory['findings'][number],
-  run: Run,
-  anchors: Map<string, ReturnType<typeof anchorsOf>>,
-): boolean {
-  const { location, unit, tool, anchor, fingerprint } = finding;
+function wasLookedFor(finding: Memory['findings'][number], run: Run, file: FileChange | undefined): boolean {
+  const { location, unit, tool, fingerprint } = finding;
   if (tool !== null && !run.checks.every(ranToItsEnd)) return false;
   const status = run.entries.find(({ path }) => path === location.file)?.status;
   if (status === 'unreviewed' || (status === 'skipped' && unit !== DETECTOR_UNIT)) return false;
   if (tool !== null || !finding.backed_by.includes('triage')) return true;
-  const stillThere = [...(anchors.get(location.file)?.values() ?? [])].some((line) => line.anchor === anchor);
+  const stillThere = file && relocator(file)(finding);
   return !stillThere || curedBy(fingerprint, run.rulings) !== undefined;
 }
 

@@ -24,8 +24,8 @@ export const memorySchema = z.object({
   ),
   /** The answer of the step across units, under the hash of its question. */
   merge: z.object({ key: z.string(), groups: z.array(z.array(z.int())) }).nullable(),
-  /** Findings that stand, worst first, with those that a maintainer dismissed. `anchor` finds the line again. */
-  findings: z.array(findingSchema.extend({ anchor: z.string() })),
+  /** Findings that stand, worst first, with those that a maintainer dismissed. Each has a trace to its line. */
+  findings: z.array(findingSchema.extend({ anchor: z.string(), around: z.array(z.string()).default([]) })),
   fixed: z.array(noteSchema),
   /** Short hashes of what has been reviewed, run together: of each line, and of each file for when that is too much. */
   seen: z.object({ lines: z.string(), files: z.string() }),

@@ -1,12 +1,12 @@
 import { positionOf, type FileChange } from '../domain/change.js';
 import { DEFECT_CODES } from '../domain/defect-code.js';
 import { DETECTOR_UNIT } from '../domain/finding.js';
-import { anchorsOf } from '../domain/fingerprint.js';
 import { scopeOfFile, type Policy } from '../domain/policy.js';
 import type { Rubric } from '../domain/rubric.js';
 import { sameLine, upheld, type Claim, type Ruling } from './claim.js';
 import type { Memory } from './memory.js';
 import { shows, type Unit } from './plan.js';
+import { relocator } from './relocate.js';
 
 /**
  * The earlier findings whose code is still in `files`, at the lines where it is now. What detectors and tools
@@ -20,11 +20,11 @@ export function locateFindings(memory: Memory, files: readonly FileChange[], rub
   return files.flatMap((file) => {
     const own = carried.filter(({ location }) => location.file === file.path);
     if (own.length === 0) return [];
-    const lines = new Map([...anchorsOf(file).values()].map(({ anchor, line }) => [anchor, line]));
+    const relocate = relocator(file);
     const { rulesOff } = scopeOfFile(policy, file);
 
-    return own.flatMap(({ anchor, location, rule_id, reason, code, backed_by, fingerprint, fix }): Claim[] => {
-      const found = lines.get(anchor);
+    return own.flatMap(({ anchor, around, location, rule_id, reason, code, backed_by, fingerprint, fix }): Claim[] => {
+      const found = relocate({ anchor, around });
       if (!found || rulesOff.includes(rule_id)) return [];
       // Only the first line is known to be unchanged, so a range and its fix cannot be vouched for.
       const earlier = { fingerprint, fix: location.end_line === null ? fix : null };
