@@ -51,7 +51,14 @@ function repositoryPayload(fullName) {
 }
 
 function labelPayload(name) {
-  return { ...node(6), ...filled('archived_at archived_by description', null), name, color: 'ededed', default: false };
+  return {
+    ...node(6),
+    ...filled('archived_at archived_by', null),
+    name,
+    description: '',
+    color: 'ededed',
+    default: false,
+  };
 }
 
 export function labelEventPayload({ event, actor, name }) {
