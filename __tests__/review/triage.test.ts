@@ -16,7 +16,6 @@ test.each([
   ['unproven', {}, { truth: 'unproven' }, 'notes R13', 'APPROVE'],
   ['there before', {}, { truth: 'pre_existing' }, 'notes R13', 'APPROVE'],
   ['refuted', {}, { truth: 'refuted' }, 'dismissed R13', 'APPROVE'],
-  ['only thought likely', { certainty: 'likely' }, {}, 'notes R13', 'APPROVE'],
   ['only thought possible', { certainty: 'possible' }, {}, 'notes R13', 'APPROVE'],
   ['filed too high', { rule_id: 'R4' }, { rule_id: 'R3' }, 'findings R3', 'REQUEST_CHANGES'],
   ['filed too low', {}, { rule_id: 'R4' }, 'findings R4', 'BLOCK'],
@@ -39,6 +38,12 @@ test.each([
 ])('a candidate that is %s', async (_, claim, decision, fate, verdict) => {
   const { record } = await review(FILES, scriptedReviewer({ flag: [{ ...ONE[0], ...claim }], decide: () => decision }));
   expect([fatesOf(record), record.verdict, record.complete]).toEqual([[fate], verdict, true]);
+});
+
+test('a likely candidate is a finding only where the finder had no tree to make sure in', async () => {
+  const answer = scriptedReviewer({ flag: [{ ...ONE[0], certainty: 'likely' }] });
+  expect(fatesOf((await review(FILES, answer)).record)).toEqual(['findings R13']);
+  expect(fatesOf((await review(FILES, answer, { tree: {} })).record)).toEqual(['notes R13']);
 });
 
 describe('the mode', () => {

@@ -47,7 +47,11 @@ export async function triage(
   const examined = exhibits.map(({ claim }) => claim);
   const undecided = `Triage failed. ${response.setback?.message ?? ''}`;
   const { rulesOff } = scopeOfUnit(unit, context);
-  return { response, rulings: weigh(examined, decisions, { rubric, rulesOff, undecided }), lookups };
+  return {
+    response,
+    rulings: weigh(examined, decisions, { rubric, rulesOff, hasRepository: view !== null, undecided }),
+    lookups,
+  };
 }
 
 /** A claim about code that the unit does not show gets its look-up here, so that it cannot go without one. */

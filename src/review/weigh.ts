@@ -2,6 +2,14 @@ import { DATA_INTEGRITY_RULE, SECURITY_RULE, SEVERITIES, type Rubric } from '../
 import { backedBy, dismissAsDuplicate, ruledOut, upheld, withDuplicates, type Claim, type Ruling } from './claim.js';
 import type { TriageDecision } from './triage-answer.js';
 
+interface Terms {
+  rubric: Rubric;
+  rulesOff: readonly string[];
+  hasRepository: boolean;
+  /** Why a candidate may have no decision. */
+  undecided: string;
+}
+
 /**
  * Triage states facts about each candidate; this turns them into findings, notes and dismissals. A candidate that
  * it did not decide stays unresolved, for the reason given.
@@ -9,13 +17,14 @@ import type { TriageDecision } from './triage-answer.js';
 export function weigh(
   claims: readonly Claim[],
   decisions: ReadonlyMap<number, TriageDecision>,
-  { rubric, rulesOff, undecided }: { rubric: Rubric; rulesOff: readonly string[]; undecided: string },
+  terms: Terms,
 ): Ruling[] {
+  const { rubric, rulesOff, undecided } = terms;
   const rulings = claims.map((claim, index): Ruling => {
     const decision = decisions.get(index);
     if (claim.earlier) return decision?.truth === 'fixed' ? { claim, fate: 'fixed', why: decision.why } : upheld(claim);
     if (!decision) return { claim, fate: 'unresolved', why: undecided };
-    const ruling = rule(claim, decision, rubric);
+    const ruling = rule(claim, decision, terms);
     return rulesOff.includes(ruling.claim.rule_id) ? ruledOut(ruling.claim) : ruling;
   });
 
@@ -61,7 +70,7 @@ function rootOf(start: number, decisions: ReadonlyMap<number, TriageDecision>): 
   }
 }
 
-function rule(claim: Claim, decision: TriageDecision, rubric: Rubric): Ruling {
+function rule(claim: Claim, decision: TriageDecision, { rubric, hasRepository }: Terms): Ruling {
   const { truth, why, fix } = decision;
   if (truth === 'refuted' || truth === 'fixed') return { claim, fate: 'dismissed', by: 'triage', why };
 
@@ -83,7 +92,9 @@ function rule(claim: Claim, decision: TriageDecision, rubric: Rubric): Ruling {
   if (claim.lookFor !== null && !claim.backed_by.includes('look-up')) {
     return note('It depends on code outside the change, which could not be looked up.');
   }
-  if (claim.certainty !== 'certain' && !claim.backed_by.includes('detector')) {
+  // With a tree, a finder that is not certain failed to check. Without one, it could not have.
+  const sureEnough = claim.certainty === 'certain' || (claim.certainty === 'likely' && !hasRepository);
+  if (!sureEnough && !claim.backed_by.includes('detector')) {
     return note(`The first reading only thought it ${claim.certainty}. ${why}`);
   }
   return finding(decision.rule_id);
