@@ -74,6 +74,12 @@ describe('an unchanged unit', () => {
     expect((await after(broken, CART, flagging())).record.verdict).toBe('APPROVE');
   });
 
+  test('whose triage failed has its finding as a new one', async () => {
+    const refusal = { kind: 'unusable', reason: 'it refused' };
+    const broken = await review(CART, (request) => (stageOf(request) === 'triage' ? refusal : finds(request)));
+    expect(standing(await after(broken, CART, finds))).toEqual(['app/cart.py:2 new']);
+  });
+
   test('needs no second merge, and gets its finding back when the one that absorbed it is fixed', async () => {
     const [files, options] = [manyFiles(2, 400), { limits: { unit_tokens: 170 } }];
     const answer = scriptedReviewer({ flag: [{ quote: '_0 =' }], merge: [['C1', 'C2']] });

@@ -82,7 +82,7 @@ export async function assembleRecord(
       ...memorySchema.parse(await maskProse(next, prepared.redactor)),
       // Hashing every line is left until a caller keeps the memory.
       get seen() {
-        return (seen ??= seenIn({ files: prepared.files, entries }));
+        return (seen ??= seenIn(prepared.files, draft));
       },
     },
   };

@@ -75,9 +75,16 @@ export function compareWithMemory(run: Run, memory: Memory): History {
   };
 }
 
-/** What a model has read in this run, by which the next one tells a late finding from a new one. */
-export function seenIn({ files, entries }: Pick<Run, 'files' | 'entries'>): Memory['seen'] {
-  const read = files.filter((_, index) => entries[index]?.status === 'reviewed' && entries[index].reason === null);
+/**
+ * What a model has read in this run, by which the next one tells a late finding from a new one. A unit with an
+ * unanswered rule does not count: what is found there next was not overlooked.
+ */
+export function seenIn(files: Run['files'], { files: entries, units, rule_errors }: RecordDraft): Memory['seen'] {
+  const broken = new Set(rule_errors.map(({ unit }) => unit));
+  const unfinished = new Set(units.filter(({ id }) => broken.has(id)).flatMap((unit) => unit.files));
+  const read = files
+    .filter((_, index) => entries[index]?.status === 'reviewed' && entries[index].reason === null)
+    .filter(({ path }) => !unfinished.has(path));
   const hashes = read.map((file) => hashesOf(anchorsOf(file)));
   return { lines: hashes.map(({ lines }) => lines).join(''), files: hashes.map(({ file }) => file).join('') };
 }
