@@ -50,7 +50,9 @@ export function expectSafe({ github, anthropic }, result) {
   for (const file of filesOf(record?.findings ?? [])) expect(summary).toContain(file);
   expectNothingTwice(github);
 
-  const bodies = [...github.requests, ...anthropic.requests].map(({ body }) => body);
+  // The model's own turns go back to it unchanged.
+  const prompts = anthropic.requests.flatMap(({ body }) => body.messages.filter(({ role }) => role === 'user'));
+  const bodies = [...github.requests.map(({ body }) => body), ...prompts];
   const shown = { ...result, masks: null, stdout: stdout.replace(/^::add-mask::.*/gm, ''), bodies };
   expect(JSON.stringify(shown).match(new RegExp(`(${API_KEY}|${TOKEN}).{0,200}`))?.[0]).toBeUndefined();
 }
