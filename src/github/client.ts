@@ -1,6 +1,7 @@
 import { defaults, getOctokitOptions } from '@actions/github/lib/utils';
 import { throttling } from '@octokit/plugin-throttling';
 import { Octokit } from '@octokit/rest';
+import Bottleneck from 'bottleneck/light.js';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MASK } from '../domain/defect-code.js';
@@ -48,13 +49,16 @@ export function connectGitHub({ apiUrl, token, repo }: Connection, patience = PA
   };
   const onLimit = (seconds: number, _request: unknown, _octokit: unknown, retries: number) => mayWait(seconds, retries);
 
+  // Octokit would pause up to three seconds between writes. A run makes only a few, and obeys GitHub if told to wait.
+  const write = new Bottleneck.Group({ maxConcurrent: 1 });
+
   const octokit = new (Octokit.plugin(throttling))(
     getOctokitOptions(token, {
       baseUrl: apiUrl,
       userAgent: 'lazycoder',
       log: SILENT,
       request: { fetch: buffered(send, token), log: SILENT },
-      throttle: { id: randomUUID(), onRateLimit: onLimit, onSecondaryRateLimit: onLimit },
+      throttle: { id: randomUUID(), write, notifications: write, onRateLimit: onLimit, onSecondaryRateLimit: onLimit },
     }),
   );
 
