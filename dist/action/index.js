@@ -1,0 +1,3 @@
+import { action } from '../cli/bundle.js';
+
+await action();
