@@ -8,7 +8,7 @@ import { requestKey } from '../store/journal.js';
 import { MAX_ANSWER_BYTES, parseAnswer, type ParsedAnswer } from './agent-answer.js';
 import { renderRequest } from './agent-request.js';
 import { quoted } from './endpoint.js';
-import { unusable, type Answer } from './reply.js';
+import { agentTurn, unusable, type Answer } from './reply.js';
 import { runShell, type ShellResult } from './shell-command.js';
 
 export interface AgentCommandOptions {
@@ -53,9 +53,7 @@ export function agentCommand(options: AgentCommandOptions): (treeNote: string | 
 
 function answerIn(stdout: Buffer, key: string, answerTool: string): Answer {
   const answer = parseOutput(stripVTControlCharacters(decodeText(stdout)), answerTool);
-  if ('problem' in answer) return unusable(answer.problem);
-  const calls = [{ id: key, name: answerTool, input: answer.input }];
-  return { kind: 'turn', message: { role: 'assistant', calls, native: null } };
+  return 'problem' in answer ? unusable(answer.problem) : agentTurn(key, answerTool, answer.input);
 }
 
 function parseOutput(text: string, answerTool: string): ParsedAnswer {

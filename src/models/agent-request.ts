@@ -1,6 +1,6 @@
 import type { Message, ModelRequest } from '../review/model.js';
 
-interface Setting {
+interface Handover {
   key: string;
   /** Null when the answer is read from the agent's standard output. */
   answerFile: string | null;
@@ -12,16 +12,16 @@ interface Setting {
 const LAST_MESSAGE = 'Message to answer';
 
 /** One Markdown text that holds everything an agent needs to answer a request. */
-export function renderRequest(request: ModelRequest, setting: Setting): string {
+export function renderRequest(request: ModelRequest, handover: Handover): string {
   // The key is a hash of the reviewed text, so that text cannot contain it and cannot forge a heading.
-  const heading = (title: string) => `## ${title} [${setting.key}]`;
+  const heading = (title: string) => `## ${title} [${handover.key}]`;
   const { system, messages, tools, answerTool } = request;
   const tool = tools.find(({ name }) => name === answerTool);
   if (!tool) throw new Error(`${answerTool} is not among the request's tools`);
 
   const blocks = [
-    `# lazycoder request ${setting.key}`,
-    ...instructions(answerTool, setting, heading(LAST_MESSAGE)),
+    `# lazycoder request ${handover.key}`,
+    ...instructions(answerTool, handover, heading(LAST_MESSAGE)),
     heading('System prompt'),
     system,
     ...messages.flatMap((message, index) => [
@@ -31,14 +31,14 @@ export function renderRequest(request: ModelRequest, setting: Setting): string {
     heading('Answer schema'),
     `\`${tool.name}\`: ${tool.description}`,
     jsonBlock(tool.schema),
-    setting.answerFile === null
+    handover.answerFile === null
       ? 'Print the JSON object and nothing else.'
-      : `Write the JSON object to ${setting.answerFile}`,
+      : `Write the JSON object to ${handover.answerFile}`,
   ];
   return `${blocks.join('\n\n')}\n`;
 }
 
-function instructions(answerTool: string, { key, answerFile, continues, treeNote }: Setting, last: string): string[] {
+function instructions(answerTool: string, { key, answerFile, continues, treeNote }: Handover, last: string): string[] {
   const continuation = continues && [
     `This continues ${continues}`,
     `If you answered that request, you need only read from the heading "${last}" on.`,

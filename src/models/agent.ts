@@ -2,6 +2,7 @@ import type { Model, ModelRequest } from '../review/model.js';
 import { Journal, requestKey } from '../store/journal.js';
 import { readAnswer } from './agent-answer.js';
 import { renderRequest } from './agent-request.js';
+import { agentTurn } from './reply.js';
 
 export interface AgentOptions {
   dir: string;
@@ -21,12 +22,7 @@ export function agentModel({ dir, id, treeNote }: AgentOptions): Model {
       const answerFile = journal.answerFile(key);
       const answer = await readAnswer(answerFile, request.answerTool);
       if (answer && 'input' in answer) {
-        const call = { id: key, name: request.answerTool, input: answer.input };
-        return {
-          kind: 'turn',
-          message: { role: 'assistant', calls: [call], native: null },
-          calls: [{ tokens: null, dollars: null }],
-        };
+        return { ...agentTurn(key, request.answerTool, answer.input), calls: [{ tokens: null, dollars: null }] };
       }
 
       const earlier = earlierKey(request);

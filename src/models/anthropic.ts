@@ -3,8 +3,9 @@ import { closest } from 'fastest-levenshtein';
 import type { Failure, Model } from '../review/model.js';
 import { refusalIn } from './anthropic-errors.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
-import { Endpoint, failingModel, keyFailure } from './endpoint.js';
+import { Endpoint } from './endpoint.js';
 import { failure, type ApiRefusal, type Service } from './faults.js';
+import { failingModel, keyFailure } from './misconfiguration.js';
 import type { ProxyEnv } from './proxy.js';
 
 const DEFAULT_BASE_URL = 'https://api.anthropic.com';

@@ -2,8 +2,9 @@ import { AnthropicBedrock, type ClientOptions } from '@anthropic-ai/bedrock-sdk'
 import type { Failure, Model } from '../review/model.js';
 import { cloudRefusalIn } from './anthropic-errors.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
-import { Endpoint, failingModel, keyFailure, requiredName } from './endpoint.js';
+import { Endpoint } from './endpoint.js';
 import { failure, type ApiRefusal, type Service } from './faults.js';
+import { failingModel, keyFailure, requiredName } from './misconfiguration.js';
 
 export interface BedrockOptions extends ClaudeOptions {
   env: Record<string, string | undefined>;

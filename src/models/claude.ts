@@ -1,10 +1,11 @@
 import type { Anthropic, ClientOptions } from '@anthropic-ai/sdk';
-import { dollarsFor, modelInfo, plainName, type ModelCatalog } from '../domain/model-catalog.js';
+import { modelInfo, plainName, type ModelCatalog } from '../domain/model-catalog.js';
 import type { Provider } from '../domain/options.js';
 import type { Model, ModelRequest } from '../review/model.js';
 import { paramsFor } from './anthropic-request.js';
 import { StreamedTurn } from './anthropic-turn.js';
 import { outcomeOfError, type Service } from './faults.js';
+import { billed } from './reply.js';
 import { retrier, type Attempt } from './retry.js';
 import { warmUpGate } from './warm-up.js';
 
@@ -42,10 +43,6 @@ export function claudeModel(host: Host, { id, catalog, callSeconds }: ClaudeOpti
   const attempt = async (request: ModelRequest, deadline: AbortSignal, onStart: () => void): Promise<Attempt> => {
     const params = paramsFor(request, id, info);
     const turn = new StreamedTurn();
-    const billed = () => {
-      const { started, tokens } = turn;
-      return started ? [{ tokens, dollars: tokens && dollarsFor(tokens, info) }] : [];
-    };
     try {
       const { messages } = (client ??= clientOf(host));
       const sent = messages.create(params, { signal: deadline }).withResponse();
@@ -56,10 +53,10 @@ export function claudeModel(host: Host, { id, catalog, callSeconds }: ClaudeOpti
         onStart();
         turn.add(event);
       }
-      return { ...turn.reply(response), calls: billed() };
+      return { ...turn.reply(response), calls: billed(turn, info) };
     } catch (error) {
       const circumstances = { callSeconds, everAnswered, timedOut: deadline.aborted };
-      return { ...outcomeOfError(error, host.service, circumstances), calls: billed() };
+      return { ...outcomeOfError(error, host.service, circumstances), calls: billed(turn, info) };
     }
   };
 

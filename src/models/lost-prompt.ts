@@ -1,4 +1,4 @@
-import { counted } from '../domain/text.js';
+import { counted, grouped } from '../domain/text.js';
 import type { Tokens } from '../domain/usage.js';
 import type { ModelRequest } from '../review/model.js';
 import type { Answer } from './reply.js';
@@ -23,7 +23,7 @@ export function lostPrompt({ system, messages }: ModelRequest, tokens: Tokens | 
   );
   const least = [system, ...texts].reduce((sum, text) => sum + (text.match(PIECE)?.length ?? 0), 0);
   if (read < least * TOLERANCE) {
-    const what = `The server read only ${counted(read, 'token')} of a prompt of at least ${least.toLocaleString('en-US')}`;
+    const what = `The server read only ${counted(read, 'token')} of a prompt of at least ${grouped(least)}`;
     const remedy = 'give it a larger context (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=65536)';
     return { kind: 'failure', failure: { cause: 'rejected', message: `${what}; ${remedy}.` } };
   }

@@ -1,13 +1,15 @@
 import OpenAI, { type APIError } from 'openai';
-import { dollarsFor, modelInfo, type ModelCatalog } from '../domain/model-catalog.js';
+import { modelInfo, type ModelCatalog } from '../domain/model-catalog.js';
 import type { Model, ModelRequest } from '../review/model.js';
-import { Endpoint, failingModel, keyFailure } from './endpoint.js';
+import { Endpoint } from './endpoint.js';
 import { outcomeOfError } from './faults.js';
 import { lostPrompt } from './lost-prompt.js';
+import { failingModel, keyFailure } from './misconfiguration.js';
 import { concession, firstDialect, type Dialect } from './openai-dialect.js';
 import { openAiService } from './openai-errors.js';
 import { paramsFor } from './openai-request.js';
 import { StreamedCompletion } from './openai-turn.js';
+import { billed } from './reply.js';
 import { retrier, type Attempt } from './retry.js';
 
 const DEFAULT_BASE_URL = 'https://api.openai.com/v1';
@@ -41,10 +43,6 @@ export function openAiModel(options: OpenAiOptions): Model {
   const attempt = async (request: ModelRequest, deadline: AbortSignal, dialect: Dialect): Promise<Attempt> => {
     const params = paramsFor(request, id, info, dialect);
     const turn = new StreamedCompletion();
-    const billed = () => {
-      const { started, tokens } = turn;
-      return started ? [{ tokens, dollars: tokens && dollarsFor(tokens, info) }] : [];
-    };
     try {
       const { data: chunks, response } = await client.chat.completions
         .create(params, { signal: deadline })
@@ -58,13 +56,13 @@ export function openAiModel(options: OpenAiOptions): Model {
       const reply = turn.reply(response, request);
       // The room for an answer depends on the prompt, so that is not carried over.
       learned = { ...dialect, limited: true };
-      return { ...((!isOpenAi && lostPrompt(request, turn.tokens)) || reply), calls: billed() };
+      return { ...((!isOpenAi && lostPrompt(request, turn.tokens)) || reply), calls: billed(turn, info) };
     } catch (error) {
       const refusal = turn.started ? null : service.refusalIn(error);
       const change = refusal && concession(dialect, refusal);
       if (change) return attempt(request, deadline, { ...dialect, ...change });
       const circumstances = { callSeconds, everAnswered, timedOut: deadline.aborted };
-      return { ...outcomeOfError(error, service, circumstances), calls: billed() };
+      return { ...outcomeOfError(error, service, circumstances), calls: billed(turn, info) };
     }
   };
 

@@ -1,3 +1,5 @@
+import { dollarsFor, type ModelInfo } from '../domain/model-catalog.js';
+import type { Call, Tokens } from '../domain/usage.js';
 import type { ModelReply } from '../review/model.js';
 
 type Unbilled<Reply> = Reply extends unknown ? Omit<Reply, 'calls'> : never;
@@ -7,4 +9,15 @@ export type Answer = Unbilled<Exclude<ModelReply, { kind: 'pending' | 'over-budg
 
 export function unusable(reason: string): Answer {
   return { kind: 'unusable', reason };
+}
+
+/** An agent's answer, as a call of the answer tool whose id is the key of the request that it answers. */
+export function agentTurn(key: string, answerTool: string, input: unknown): Answer {
+  return { kind: 'turn', message: { role: 'assistant', calls: [{ id: key, name: answerTool, input }], native: null } };
+}
+
+/** A response is paid for once it has started, however it ends. */
+export function billed(turn: { started: boolean; tokens: Tokens | null }, info: ModelInfo | undefined): Call[] {
+  const { started, tokens } = turn;
+  return started ? [{ tokens, dollars: tokens && dollarsFor(tokens, info) }] : [];
 }

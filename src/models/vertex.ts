@@ -3,8 +3,9 @@ import { GoogleAuth, type AuthClient } from 'google-auth-library';
 import type { Failure, Model } from '../review/model.js';
 import { cloudRefusalIn } from './anthropic-errors.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
-import { Endpoint, failingModel, requiredName } from './endpoint.js';
+import { Endpoint } from './endpoint.js';
 import { failure, type ApiRefusal, type Service } from './faults.js';
+import { failingModel, requiredName } from './misconfiguration.js';
 
 export interface VertexOptions extends ClaudeOptions {
   env: Record<string, string | undefined>;
