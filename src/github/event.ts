@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { InputError, messageOf } from '../domain/errors.js';
-
-export const shaSchema = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
+import { isBot, shaSchema, userSchema } from './schemas.js';
 
 /** Runs for these get no secrets and a token that can only read. */
 export type Restriction = 'fork' | 'dependabot' | null;
@@ -38,7 +37,6 @@ export type Trigger =
   | { kind: 'other' };
 
 const branchSchema = z.object({ sha: shaSchema, repo: z.object({ full_name: z.string() }).nullish() });
-export const userSchema = z.object({ login: z.string(), type: z.string().optional() }).nullish();
 
 const pullSchema = z.object({
   number: z.int().positive(),
@@ -88,10 +86,6 @@ function commentTrigger(
   if (action !== 'created' || pullNumber === undefined || !user || isBot(user)) return { kind: 'other-comment' };
   const thread = pull ? { rootId: in_reply_to_id ?? id, path, headSha: pull.head.sha } : null;
   return { kind: 'comment', comment: { id, pullNumber, author: user.login, body: body ?? '', thread, restricted } };
-}
-
-export function isBot({ type, login }: NonNullable<z.infer<typeof userSchema>>): boolean {
-  return type === 'Bot' || login.endsWith('[bot]');
 }
 
 function restrictionOf({ pull_request: pull, sender }: Payload): Restriction {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { GitHub } from './client.js';
-import { shaSchema } from './event.js';
 import { askFor } from './failure.js';
+import { shaSchema, streamSchema } from './schemas.js';
 
-const needs = 'contents: read';
+const NEEDS = 'contents: read';
 
 const treeSchema = z.object({
   tree: z.array(z.object({ path: z.string(), mode: z.string(), sha: shaSchema, size: z.int().default(0) })),
@@ -15,25 +15,21 @@ const blobSchema = z
   .object({ encoding: z.literal('base64'), content: z.string() })
   .transform(({ content }) => Buffer.from(content, 'base64'));
 
-export const streamSchema = z.custom<AsyncIterable<Uint8Array>>(
-  (body) => typeof body === 'object' && body !== null && Symbol.asyncIterator in body,
-);
-
 export function fetchTree({ octokit, repo }: GitHub, sha: string, depth: 'recursive' | 'flat'): Promise<Tree> {
   const request = octokit.rest.git.getTree({
     ...repo,
     tree_sha: sha,
     ...(depth === 'recursive' && { recursive: '1' }),
   });
-  return askFor({ to: "read the repository's tree", needs }, treeSchema, request);
+  return askFor({ to: "read the repository's tree", needs: NEEDS }, treeSchema, request);
 }
 
 export function fetchBlob({ octokit, repo }: GitHub, sha: string): Promise<Buffer> {
-  return askFor({ to: 'read a file', needs }, blobSchema, octokit.rest.git.getBlob({ ...repo, file_sha: sha }));
+  return askFor({ to: 'read a file', needs: NEEDS }, blobSchema, octokit.rest.git.getBlob({ ...repo, file_sha: sha }));
 }
 
 /** The commit as a gzipped tar, still to be read. */
 export function fetchArchive({ octokit, repo, streamed }: GitHub, sha: string): Promise<AsyncIterable<Uint8Array>> {
   const request = octokit.rest.repos.downloadTarballArchive({ ...repo, ref: sha, request: streamed });
-  return askFor({ to: "download the repository's archive", needs }, streamSchema, request);
+  return askFor({ to: "download the repository's archive", needs: NEEDS }, streamSchema, request);
 }

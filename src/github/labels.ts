@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { GitHub } from './client.js';
-import { isBot, userSchema } from './event.js';
 import { ask } from './failure.js';
+import { isBot, userSchema } from './schemas.js';
 
 export interface Setter {
   login: string;

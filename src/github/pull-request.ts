@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Description } from '../domain/change.js';
 import type { GitHub } from './client.js';
-import { shaSchema, type PullEvent, type Restriction } from './event.js';
+import type { PullEvent, Restriction } from './event.js';
 import { askFor } from './failure.js';
+import { shaSchema } from './schemas.js';
 
 /** What a stack needs to know of each of its pull requests. */
 export interface Layer {

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import type { GitHub } from './client.js';
 import { askFor, isFault } from './failure.js';
-import { streamSchema } from './git-data.js';
+import { streamSchema } from './schemas.js';
 
 /** The bytes as they are: Octokit would decode them as UTF-8, whatever the files hold. */
 const AS_DIFF = { mediaType: { format: 'diff' }, request: { parseSuccessResponseBody: false } };

@@ -4,7 +4,7 @@ import { askFor } from './failure.js';
 import { layerSchema, toLayer, type Layer, type PullRequest } from './pull-request.js';
 
 /** Each costs a request. */
-const MOST_BRANCHES = 20;
+const MAX_BRANCHES = 20;
 
 export interface Stack {
   /** The parents, then theirs, and so on. A branch can be the head of several pull requests. */
@@ -16,7 +16,7 @@ const listedSchema = layerSchema.extend({
   head: z.object({ ref: z.string(), repo: z.object({ full_name: z.string() }).nullable() }),
 });
 
-const TOO_DEEP = `Only ${MOST_BRANCHES} branches of the stack were followed, so labels further up do not apply.`;
+const TOO_DEEP = `Only ${MAX_BRANCHES} branches of the stack were followed, so labels further up do not apply.`;
 
 /**
  * The open pull requests that `pull` is stacked on. The default branch ends a stack: a pull request that merges it
@@ -31,7 +31,7 @@ export async function fetchStack(github: GitHub, pull: PullRequest): Promise<Sta
     generations.push(parents);
     for (const { baseBranch } of children) {
       if (followed.has(baseBranch)) continue;
-      if (followed.size > MOST_BRANCHES) return { generations, warnings: [TOO_DEEP] };
+      if (followed.size > MAX_BRANCHES) return { generations, warnings: [TOO_DEEP] };
       followed.add(baseBranch);
       parents.push(...(await fetchPullsFrom(github, baseBranch)).filter(({ number }) => number !== pull.number));
     }
