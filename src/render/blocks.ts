@@ -1,4 +1,4 @@
-import { number } from './figures.js';
+import { grouped } from '../domain/text.js';
 
 /** A run of Markdown lines in a frame. It may lose whole lines from its end. */
 export interface Block {
@@ -20,7 +20,7 @@ export function folded(summary: string, lines: string[], opening = ''): Block {
     lines,
     frame(body, kept) {
       if (kept === 0) return `${summary} (not shown)`;
-      const share = kept < lines.length ? ` (${number(kept)} shown)` : '';
+      const share = kept < lines.length ? ` (${grouped(kept)} shown)` : '';
       return `<details><summary>${summary}${share}</summary>\n\n${opening}${body}\n\n</details>`;
     },
   };

@@ -1,9 +1,9 @@
 import type { Side } from '../domain/change.js';
 import type { ReviewRecord, SettingEntry } from '../domain/record.js';
-import { clip, counted } from '../domain/text.js';
+import { clip, counted, grouped } from '../domain/text.js';
 import { BLOCK_GAP, fit, folded, renderBlock, titled, type Block } from './blocks.js';
 import { placeMark, placeOf, type Claim } from './claims.js';
-import { few, number, shortPath, shortSha } from './figures.js';
+import { few, shortPath, shortSha } from './figures.js';
 import { heading, SEVERITY_LABELS } from './heading.js';
 import { findingId } from './inline.js';
 import { code, link, prose, tableHead, tableRow } from './markdown.js';
@@ -84,9 +84,9 @@ function layOut(
   ];
 
   const folds = [
-    folded(`${number(facts.fixed.length)} fixed`, facts.fixed.map(fixedItem)),
+    folded(`${grouped(facts.fixed.length)} fixed`, facts.fixed.map(fixedItem)),
     folded(counted(facts.notes.length, 'note'), claimItems(facts.notes)),
-    folded(`${number(facts.dismissed.length)} dismissed`, claimItems(facts.dismissed)),
+    folded(`${grouped(facts.dismissed.length)} dismissed`, claimItems(facts.dismissed)),
     coverage(facts),
     folded('Settings', settings.map(settingRow), SETTINGS_HEAD),
   ];
@@ -101,15 +101,15 @@ function layOut(
 function openList(title: string, items: string[], prefix = ''): [start: Block, rest: Block] {
   const start = items.slice(0, OPEN_REMARKS).map((item) => prefix + item);
   const rest = items.slice(OPEN_REMARKS);
-  return [titled(title, start), folded(`${number(rest.length)} more`, rest)];
+  return [titled(title, start), folded(`${grouped(rest.length)} more`, rest)];
 }
 
 function coverage({ unreviewed, skipped, lesserDoubts }: Outline): Block {
   const fileItems = (status: string, groups: Remark[]) =>
     groups.flatMap(({ paths, text }) => paths.map((path) => `- ${code(path)} ${status}: ${prose(text)}`));
   const parts = [
-    { items: fileItems('unreviewed', unreviewed), name: (count: number) => `${number(count)} unreviewed` },
-    { items: fileItems('skipped', skipped), name: (count: number) => `${number(count)} skipped` },
+    { items: fileItems('unreviewed', unreviewed), name: (count: number) => `${grouped(count)} unreviewed` },
+    { items: fileItems('skipped', skipped), name: (count: number) => `${grouped(count)} skipped` },
     { items: lesserDoubts.map(remarkItem), name: (count: number) => counted(count, 'abstention') },
   ].filter(({ items }) => items.length > 0);
   return folded(

@@ -30,6 +30,6 @@ export function shortPath(path: string, maxChars: number): string {
 /** "a, b and c", or "a, b and 7 more" past the limit. */
 export function few(items: readonly string[], limit: number, show = (item: string) => item): string {
   const shown = items.slice(0, limit).map((item) => show(item));
-  const last = items.length > limit ? `${number(items.length - limit)} more` : shown.pop();
+  const last = items.length > limit ? `${grouped(items.length - limit)} more` : shown.pop();
   return [shown.join(', '), last].filter(Boolean).join(' and ');
 }

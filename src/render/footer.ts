@@ -1,6 +1,6 @@
 import type { ReviewRecord } from '../domain/record.js';
-import { counted } from '../domain/text.js';
-import { cost, few, MAX_CHARS, number, oneLine } from './figures.js';
+import { counted, grouped } from '../domain/text.js';
+import { cost, few, MAX_CHARS, oneLine } from './figures.js';
 
 const AGENTS = new Map([
   ['agent', 'answered by an agent'],
@@ -22,7 +22,7 @@ export function runOf({ provider, mode, offline, units, usage }: ReviewRecord): 
   const reused = units.filter((unit) => unit.reused).length;
   return [
     `mode ${few([...new Set(modes)].sort(), Infinity) || mode}`,
-    ...(reused > 0 ? [`${number(reused)} of ${counted(modes.length, 'unit')} reused`] : []),
+    ...(reused > 0 ? [`${grouped(reused)} of ${counted(modes.length, 'unit')} reused`] : []),
     counted(usage.calls, 'call'),
     `cost ${cost(AGENTS.has(provider) && usage.calls > 0 ? null : usage.dollars)}`,
   ];

@@ -2,7 +2,7 @@ import { clip, collapseSpace } from '../domain/text.js';
 import { visible } from './inert.js';
 
 /** Also keeps every fence under 80 backticks, past which GitHub's parser sees no code span. */
-const MAX_CHARS = 1000;
+const MAX_TEXT_CHARS = 1000;
 const MAX_URL_CHARS = 2000;
 
 /** GitHub's parser counts a fence up to this length, so a run as long would close any block. */
@@ -25,12 +25,12 @@ interface Piece {
 }
 
 /** Untrusted text as one code span. Words longer than `maxWord` may break, or they would stretch a table. */
-export function code(text: string, maxWord = MAX_CHARS): string {
+export function code(text: string, maxWord = MAX_TEXT_CHARS): string {
   return codeSpan(breakable(bounded(text), maxWord));
 }
 
 /** Untrusted prose as one line of text. Its own code spans stay code; nothing else in it is markup. */
-export function prose(text: string, maxWord = MAX_CHARS): string {
+export function prose(text: string, maxWord = MAX_TEXT_CHARS): string {
   return joinTouchingCode(piecesOf(breakable(bounded(collapseSpace(text)), maxWord)))
     .map((piece) => (piece.isCode ? codeSpan(piece.text) : escapeText(piece.text)))
     .join('')
@@ -67,7 +67,7 @@ export function tableHead(titles: readonly string[]): string {
 }
 
 function bounded(text: string): string {
-  return clip(visible(clip(text, MAX_CHARS)), MAX_CHARS);
+  return clip(visible(clip(text, MAX_TEXT_CHARS)), MAX_TEXT_CHARS);
 }
 
 function breakable(text: string, maxWord: number): string {

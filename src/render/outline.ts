@@ -1,9 +1,9 @@
 import type { Candidate, Finding } from '../domain/finding.js';
 import type { FileEntry, ReviewRecord } from '../domain/record.js';
 import { SEVERITIES } from '../domain/rubric.js';
-import { counted } from '../domain/text.js';
+import { counted, grouped } from '../domain/text.js';
 import { backingOf, claimOf, dismissalOf, evidenceOf, worstFirst, type Claim } from './claims.js';
-import { few, MAX_CHARS, number, oneLine, shortPath } from './figures.js';
+import { few, MAX_CHARS, oneLine, shortPath } from './figures.js';
 import { answererOf, runOf } from './footer.js';
 import { decisionsOf, leniencyOf } from './gate-lines.js';
 import {
@@ -121,7 +121,7 @@ function countsOf(record: ReviewRecord): string[] {
 }
 
 function ifAny(count: number, label: string): string[] {
-  return count > 0 ? [`${number(count)} ${label}`] : [];
+  return count > 0 ? [`${grouped(count)} ${label}`] : [];
 }
 
 function caveatOf({ verdict, mode, offline, files, dismissed }: ReviewRecord): string | null {

@@ -1,7 +1,7 @@
 import type { Preview } from '../domain/preview.js';
 import type { FileEntry } from '../domain/record.js';
-import { counted } from '../domain/text.js';
-import { cost, number } from './figures.js';
+import { counted, grouped } from '../domain/text.js';
+import { cost } from './figures.js';
 import { inertLine } from './inert.js';
 import { palette } from './palette.js';
 import { screen, wrap, type TerminalOptions } from './screen.js';
@@ -17,7 +17,7 @@ export function renderPreview({ model, units, files, estimate }: Preview, { colo
       ...entries.flatMap((file) => wrap(`${file.path}: ${file.reason ?? status}`, width, '  ')),
     ];
   };
-  const tokens = `${number(estimate.input_tokens)} tokens in, ${number(estimate.output_tokens)} out`;
+  const tokens = `${grouped(estimate.input_tokens)} tokens in, ${grouped(estimate.output_tokens)} out`;
 
   return screen([
     ...units.map((unit) => [

@@ -1,5 +1,5 @@
-import { collapseSpace } from '../domain/text.js';
 import type { Severity } from '../domain/rubric.js';
+import { collapseSpace } from '../domain/text.js';
 import { inertLine, visible } from './inert.js';
 import type { Palette } from './palette.js';
 

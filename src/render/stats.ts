@@ -1,6 +1,6 @@
 import type { RuleStats, Spending, Stats } from '../domain/stats.js';
-import { counted } from '../domain/text.js';
-import { cost, MAX_CHARS, number, oneLine } from './figures.js';
+import { counted, grouped } from '../domain/text.js';
+import { cost, MAX_CHARS, oneLine } from './figures.js';
 import { screen } from './screen.js';
 import { renderTable } from './table.js';
 
@@ -21,7 +21,7 @@ export function renderStats(stats: Stats): string {
       `${counted(reviews, 'review')}: ${[listed(verdicts), listed({ incomplete, accepted })].filter(Boolean).join('; ')}`,
     ],
     table(RULE_COLUMNS, Object.entries(rules), ruleCells),
-    table(['maintainer', 'dismissals'], Object.entries(maintainers), (count) => [number(count)]),
+    table(['maintainer', 'dismissals'], Object.entries(maintainers), (count) => [grouped(count)]),
     table(['stage', ...SPENDING_COLUMNS], byStage, spendingCells),
     table(['model', ...SPENDING_COLUMNS], Object.entries(models), spendingCells),
     total.unreported_calls === 0
@@ -33,12 +33,12 @@ export function renderStats(stats: Stats): string {
 function listed(counts: Record<string, number>, prefix = ''): string {
   return Object.entries(counts)
     .filter(([, count]) => count > 0)
-    .map(([name, count]) => `${number(count)} ${prefix}${name}`)
+    .map(([name, count]) => `${grouped(count)} ${prefix}${name}`)
     .join(', ');
 }
 
 function ruleCells({ findings, still_open, notes, abstentions, dismissed }: RuleStats): string[] {
-  return [...[findings, still_open, notes, abstentions].map(number), listed(dismissed, 'by ')];
+  return [...[findings, still_open, notes, abstentions].map(grouped), listed(dismissed, 'by ')];
 }
 
 function spendingCells(spending: Spending): string[] {
@@ -46,8 +46,8 @@ function spendingCells(spending: Spending): string[] {
   const tokens = [input_tokens, output_tokens, cache_read_tokens, cache_write_tokens];
   const prompt = input_tokens + cache_read_tokens + cache_write_tokens;
   return [
-    number(calls),
-    ...tokens.map((count) => (unreported_calls === calls ? '-' : number(count))),
+    grouped(calls),
+    ...tokens.map((count) => (unreported_calls === calls ? '-' : grouped(count))),
     prompt === 0 ? '-' : `${Math.round((100 * cache_read_tokens) / prompt)}%`,
     costOf(spending),
   ];

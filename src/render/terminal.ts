@@ -1,8 +1,8 @@
 import type { ReviewRecord } from '../domain/record.js';
-import { clip, counted } from '../domain/text.js';
+import { clip, counted, grouped } from '../domain/text.js';
 import type { Verdict } from '../domain/verdict.js';
 import { fixTitle, placeMark, placeOf, type Claim } from './claims.js';
-import { number, shortSha } from './figures.js';
+import { shortSha } from './figures.js';
 import { inertLine } from './inert.js';
 import { outline, TITLES } from './outline.js';
 import { palette, type Paint, type Palette } from './palette.js';
@@ -34,9 +34,9 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
   const leniency = record.gate.fail_on === null ? null : facts.leniency;
   return screen([
     ...facts.findings.map((finding) => findingLines(finding, paint, width)),
-    list(`${number(facts.fixed.length)} fixed`, facts.fixed.map(endedText), paint.bold),
+    list(`${grouped(facts.fixed.length)} fixed`, facts.fixed.map(endedText), paint.bold),
     list(counted(facts.notes.length, 'note'), facts.notes.map(briefText), paint.bold),
-    list(`${number(facts.dismissed.length)} dismissed`, facts.dismissed.map(endedText), paint.bold),
+    list(`${grouped(facts.dismissed.length)} dismissed`, facts.dismissed.map(endedText), paint.bold),
     list(TITLES.checks, facts.checks.map(remarkText), paint.bold),
     list('Coverage', [...facts.skipped, ...facts.lesserDoubts].map(remarkText), paint.bold),
     list(counted(facts.warnings.length, 'warning'), facts.warnings, alarm),
