@@ -54,7 +54,10 @@ export async function observe(run: ActionRun, job: Job, earlier: Observed | unde
   return { observations, observed: observed.results || sarif ? observed : undefined };
 }
 
-/** Only what the review takes in, and masked, because anyone can read the state. */
+/**
+ * Only what the review takes in, and masked, because anyone can read the state. The redactor must be one that has read
+ * the change, since a tool may quote a secret from it without the context that gives it away.
+ */
 async function fitToKeep(job: Job, observations: Observations): Promise<Observations> {
   if (observations.checks.length + observations.diagnostics.length === 0) return observations;
   const { files, redactor } = await prepare(job);

@@ -1,6 +1,6 @@
 import * as core from '@actions/core';
 import { messageOf } from '../domain/errors.js';
-import { EXIT_NO_VERDICT, EXIT_CODES } from '../domain/gate.js';
+import { EXIT_CODES, EXIT_NO_VERDICT } from '../domain/gate.js';
 import { clip, counted } from '../domain/text.js';
 import { renderNotReviewed } from '../render/not-reviewed.js';
 import type { Conclusion, Ignored, NotReviewed, Reviewed } from './conclusion.js';
