@@ -1,5 +1,6 @@
 import { dollarsFor, modelInfo } from '../domain/model-catalog.js';
 import type { Preview } from '../domain/preview.js';
+import { scopeOfUnit } from '../review/context.js';
 import { estimateTokens, pathsOf } from '../review/plan.js';
 import { findPrompt } from '../review/prompts/find.js';
 import { systemPrompt } from '../review/prompts/system.js';
@@ -13,7 +14,7 @@ const OUTPUT_TOKENS_A_CALL = 4000;
 
 /** Plans a review and prices it as one find and one triage for each unit, with no look-ups and a warm cache. */
 export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Preview> {
-  const { rubric, model, catalog, mode, guardrails } = job.settings;
+  const { rubric, model, catalog, guardrails } = job.settings;
   const { coverage, toReview, background } = await prepare(job);
   const { policy } = background;
   const units = schedule(toReview, {
@@ -26,7 +27,8 @@ export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Prev
   const prefix = Math.ceil(estimateTokens(systemPrompt(rubric, policy.guidance) + JSON.stringify(toolsFor(rubric))));
   const sizes = units.map((unit) => ({ unit, own: Math.ceil(estimateTokens(findPrompt(unit, background))) }));
 
-  const calls = sizes.flatMap(({ own }, index) => {
+  const calls = sizes.flatMap(({ unit, own }, index) => {
+    const { mode } = scopeOfUnit(unit, { background });
     const call = (written: number) => ({
       input_tokens: 0,
       output_tokens: OUTPUT_TOKENS_A_CALL,

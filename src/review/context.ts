@@ -32,7 +32,7 @@ export interface UnitScope {
 }
 
 /** The files of a unit agree in these, so the first speaks for all. */
-export function scopeOfUnit({ files: [first] }: Unit, { background }: ReviewContext): UnitScope {
+export function scopeOfUnit({ files: [first] }: Unit, { background }: Pick<ReviewContext, 'background'>): UnitScope {
   const scope = first && scopeOfFile(background.policy, first);
   return { mode: scope?.mode === 'separate' ? 'separate' : 'self', rulesOff: scope?.rulesOff ?? [] };
 }
