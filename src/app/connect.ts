@@ -6,12 +6,12 @@ import type { Model } from '../review/model.js';
 import { BUILT_IN } from '../settings/provenance.js';
 import type { Settings } from '../settings/settings.js';
 import { trackedFiles } from '../sources/git-repository.js';
-import { credentialsIn, withoutCredentials } from './credentials.js';
+import { credentialsIn, withoutCredentials, type Env } from './credentials.js';
 
 export interface Connection {
   /** The key of `settings.provider`, or empty. */
   apiKey: string;
-  env: Record<string, string | undefined>;
+  env: Env;
   settings: Settings;
   /** Keeps each answer, so that a second run resumes the first. */
   journalDir?: string | undefined;

@@ -1,6 +1,6 @@
 import type { Provider } from '../domain/options.js';
 
-type Env = Record<string, string | undefined>;
+export type Env = Record<string, string | undefined>;
 
 interface Offer {
   chosen: Provider | undefined;

@@ -22,7 +22,11 @@ const LONGEST: Partial<Record<string, number>> = {
 export async function maskProse<T>(data: T, redactor: Redactor): Promise<T> {
   // Errors and reasons repeat for every rule and file.
   const masked = new Map<string, Promise<string>>();
-  const mask = (text: string) => masked.get(text) ?? masked.set(text, redactor.text(text)).get(text) ?? text;
+  function mask(text: string): Promise<string> {
+    const result = masked.get(text) ?? redactor.text(text);
+    masked.set(text, result);
+    return result;
+  }
 
   async function walk(value: unknown, key: string): Promise<unknown> {
     if (typeof value === 'string') {

@@ -6,10 +6,8 @@ import { readReportFile } from '../checks/report-file.js';
 import { parseResultFile, type ResultFile } from '../checks/result-file.js';
 import type { Check, CheckEntry, Diagnostic, Observations } from '../domain/check.js';
 import { InputError } from '../domain/errors.js';
-import { SECURITY_RULE } from '../domain/rubric.js';
+import { CORRECTNESS_RULE, SECURITY_RULE } from '../domain/rubric.js';
 import { counted } from '../domain/text.js';
-
-const CORRECTNESS_RULE = 'R13';
 
 export interface ObservationSources {
   /** What `lazycoder checks` wrote. If it is missing, no check ran. */

@@ -5,7 +5,7 @@ import type { Limits } from '../checks/sandbox/command.js';
 import { Sandbox } from '../checks/sandbox/sandbox.js';
 import { createRedactor } from '../detectors/secrets/redactor.js';
 import type { Check } from '../domain/check.js';
-import { credentialsIn } from './credentials.js';
+import { credentialsIn, type Env } from './credentials.js';
 
 export interface ChecksJob {
   checks: readonly Check[];
@@ -13,7 +13,7 @@ export interface ChecksJob {
   headSha: string;
   baseSha: string;
   limits: Limits;
-  env: Record<string, string | undefined>;
+  env: Env;
   onStart?: (check: Check) => void;
   onResult?: (result: CheckResult) => void;
 }

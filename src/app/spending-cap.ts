@@ -1,11 +1,9 @@
 import { dollarsFor, modelInfo } from '../domain/model-catalog.js';
 import { counted } from '../domain/text.js';
-import type { Tokens } from '../domain/usage.js';
+import { NO_TOKENS, type Tokens } from '../domain/usage.js';
 import type { Cap } from '../review/budget.js';
 import type { Model } from '../review/model.js';
 import type { Settings } from '../settings/settings.js';
-
-const NO_TOKENS: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
 
 /** The cap for one run, given what its pull request has cost so far. `spent` is undefined outside a pull request. */
 export function spendingCap(settings: Settings, model: Model, spent: number | undefined): Cap {

@@ -1,8 +1,6 @@
 import type { FileChange } from '../domain/change.js';
 import { composeHunks } from './compose-hunks.js';
-import type { FilePatch, Version } from './file-patch.js';
-
-const UNKNOWN: Version = { mode: null, id: null };
+import { type FilePatch, UNKNOWN_VERSION } from './file-patch.js';
 
 /** The sum of the patches to one file, given oldest first. */
 export function composePatches(
@@ -11,15 +9,11 @@ export function composePatches(
 ): Pick<FilePatch, 'content' | 'hunks' | 'before' | 'after'> {
   const content = contentOf(patches);
   const hasLines = content === 'text' || content === 'symlink';
-  const hunks = hasLines
-    ? composeHunks(
-        path,
-        patches.map((patch) => patch.hunks),
-      )
-    : [];
+  const hunksByPatch = patches.map((patch) => patch.hunks);
+  const hunks = hasLines ? composeHunks(path, hunksByPatch) : [];
   // A pure rename says nothing of the content, so the nearest patch that does speaks for it.
   const told = patches.filter(({ before, after }) => (before.mode ?? after.mode ?? before.id) !== null);
-  return { content, hunks, before: told[0]?.before ?? UNKNOWN, after: told.at(-1)?.after ?? UNKNOWN };
+  return { content, hunks, before: told[0]?.before ?? UNKNOWN_VERSION, after: told.at(-1)?.after ?? UNKNOWN_VERSION };
 }
 
 function contentOf(patches: FilePatch[]): FileChange['content'] {

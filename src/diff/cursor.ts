@@ -36,7 +36,7 @@ export class Cursor {
   }
 }
 
-/** Only a line feed ends a line: a lone carriage return, a form feed or U+2028 is content. */
+/** A form feed or U+2028 is content. So is a lone carriage return, unless the text has no line feed at all. */
 export function splitLines(text: string): string[] {
   const lines = text.split(text.includes('\n') ? '\n' : '\r', MOST_LINES + 2);
   if (lines.at(-1) === '') lines.pop();

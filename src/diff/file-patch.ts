@@ -7,6 +7,8 @@ export interface Version {
   id: string | null;
 }
 
+export const UNKNOWN_VERSION: Version = { mode: null, id: null };
+
 /** One file's section of a diff. A series can hold several for the same file. */
 export interface FilePatch extends Omit<FileChange, 'modeChange'> {
   before: Version;
@@ -21,15 +23,14 @@ export interface Commit {
 }
 
 export function filePatch(path: string, known: Partial<FilePatch>): FilePatch {
-  const unknown = { mode: null, id: null };
   return {
     path,
     oldPath: null,
     status: 'modified',
     content: 'text',
     hunks: [],
-    before: unknown,
-    after: unknown,
+    before: UNKNOWN_VERSION,
+    after: UNKNOWN_VERSION,
     ...known,
   };
 }

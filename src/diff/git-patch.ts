@@ -59,13 +59,8 @@ function takeFields(cursor: Cursor): Fields {
   for (;;) {
     const name = FIELD.exec(cursor.peek() ?? '')?.[1];
     if (name === undefined) return fields;
-    fields.set(
-      name,
-      cursor
-        .take()
-        .slice(name.length + 1)
-        .trimEnd(),
-    );
+    const value = cursor.take().slice(name.length + 1);
+    fields.set(name, value.trimEnd());
   }
 }
 

@@ -1,5 +1,5 @@
-import { splitLines } from './cursor.js';
 import { decodeText } from '../domain/decode.js';
+import { splitLines } from './cursor.js';
 
 const MAIL_SEPARATOR = /^From \S+ +\w{3} \w{3} [ \d]\d /;
 const HEADER = /^[\w-]+:(?: |$)/;

@@ -40,7 +40,7 @@ export function depotPath(name: string): string {
   return name.replace(/^\/\/[^/]+\//, '').replace(/#\d+$/, '');
 }
 
-export function rootsOf(oldName: string, newName: string): Roots | null {
+function rootsOf(oldName: string, newName: string): Roots | null {
   const shared = oldName === newName ? null : sharedPath(oldName, newName);
   return shared === null ? null : { old: oldName.slice(0, -shared.length), new: newName.slice(0, -shared.length) };
 }

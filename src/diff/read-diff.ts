@@ -1,10 +1,10 @@
 import type { Change, FileChange } from '../domain/change.js';
+import { decodeText } from '../domain/decode.js';
 import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { sha256 } from '../domain/hash.js';
 import { counted } from '../domain/text.js';
 import { splitLines } from './cursor.js';
-import { decodeText } from '../domain/decode.js';
 import type { FilePatch } from './file-patch.js';
 import { GIT_HEADER } from './git-patch.js';
 import { decodeMail } from './mail.js';

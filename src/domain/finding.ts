@@ -16,7 +16,7 @@ export const locationSchema = z.object({
 export type Location = z.infer<typeof locationSchema>;
 
 /** What stands behind a claim: who made it, and what has confirmed it since. */
-export const backingSchema = z.enum(['model', 'detector', 'check', 'look-up', 'triage']);
+const backingSchema = z.enum(['model', 'detector', 'check', 'look-up', 'triage']);
 export type Backing = z.infer<typeof backingSchema>;
 
 /** A claimed defect whose citation is real. */

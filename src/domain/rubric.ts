@@ -7,6 +7,7 @@ export type Severity = z.infer<typeof severitySchema>;
 
 export const SECURITY_RULE = 'R7';
 export const DATA_INTEGRITY_RULE = 'R12';
+export const CORRECTNESS_RULE = 'R13';
 
 const text = z.string().trim().min(1);
 

@@ -1,6 +1,6 @@
 import type { Dismissed } from './finding.js';
 import type { ReviewRecord } from './record.js';
-import type { Tokens, Totals } from './usage.js';
+import { NO_TOKENS, type Tokens, type Totals } from './usage.js';
 import type { Verdict } from './verdict.js';
 
 export interface RuleStats {
@@ -140,6 +140,5 @@ function noOutcomes(): RuleStats {
 }
 
 function noSpending(): Spending {
-  const tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
-  return { calls: 0, unreported_calls: 0, ...tokens, known_dollars: 0, unpriced_calls: 0 };
+  return { calls: 0, unreported_calls: 0, ...NO_TOKENS, known_dollars: 0, unpriced_calls: 0 };
 }

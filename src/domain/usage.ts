@@ -11,6 +11,8 @@ export const tokensSchema = z.object({
 });
 export type Tokens = z.infer<typeof tokensSchema>;
 
+export const NO_TOKENS: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
+
 export type Stage = 'find' | 'triage' | 'merge';
 
 /** One call to a model. What was not reported, or has no known price, is null: unknown, not free. */

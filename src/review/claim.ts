@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFECT_CODES } from '../domain/defect-code.js';
-import { candidateSchema, dismissedSchema, findingSchema, type Location } from '../domain/finding.js';
+import { candidateSchema, dismissedSchema, findingSchema, type Backing, type Location } from '../domain/finding.js';
 
 export const CERTAINTIES = ['certain', 'likely', 'possible'] as const;
 
@@ -38,7 +38,7 @@ export function ruledOut(claim: Claim, why = `${claim.rule_id} is off for this p
   return { claim, fate: 'dismissed', by: 'settings', why };
 }
 
-export function backedBy(claim: Claim, backing: Claim['backed_by'][number]): Claim {
+export function backedBy(claim: Claim, backing: Backing): Claim {
   return claim.backed_by.includes(backing) ? claim : { ...claim, backed_by: [...claim.backed_by, backing] };
 }
 

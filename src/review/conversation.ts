@@ -87,7 +87,7 @@ export class Conversation {
             .map(({ input }) => question.read(input));
           values.push(...readings.map(({ value }) => value));
           const problems =
-            readings.length === 0 ? [`${answerTool} was not called`] : readings.flatMap((r) => r.problems);
+            readings.length === 0 ? [`${answerTool} was not called`] : readings.flatMap((reading) => reading.problems);
           if (problems.length === 0) return end(null);
           fault = problems.slice(0, MOST_PROBLEMS_TOLD).join('; ');
           if (sentBack) return end(unusableTwice(fault));

@@ -24,19 +24,17 @@ export function compileDossier(rulings: readonly Ruling[], files: readonly FileC
       compareText(a.location.file, b.location.file) ||
       a.location.line - b.location.line,
   );
-  const candidate = ({ rule_id, unit, reason, location, quote, code, tool, backed_by, earlier }: Claim): Candidate => {
-    return {
-      rule_id,
-      unit,
-      reason,
-      fingerprint: earlier?.fingerprint ?? fingerprint(rule_id, location),
-      location,
-      quote,
-      code,
-      tool,
-      backed_by,
-    };
-  };
+  const candidate = ({ rule_id, unit, reason, location, quote, code, tool, backed_by, earlier }: Claim): Candidate => ({
+    rule_id,
+    unit,
+    reason,
+    fingerprint: earlier?.fingerprint ?? fingerprint(rule_id, location),
+    location,
+    quote,
+    code,
+    tool,
+    backed_by,
+  });
 
   // Findings take their fingerprints first, so that a note on the same line cannot shift one.
   return {

@@ -1,16 +1,15 @@
 import type { FileChange } from '../domain/change.js';
+import { ranToItsEnd } from '../domain/check.js';
 import { DETECTOR_UNIT, type Finding, type Note } from '../domain/finding.js';
 import { anchorsOf } from '../domain/fingerprint.js';
-import { sha256 } from '../domain/hash.js';
 import type { RecordDraft } from '../domain/record.js';
-import { ranToItsEnd } from '../domain/check.js';
 import type { Ruling } from './claim.js';
 import type { Dossier } from './dossier.js';
 import type { Memory } from './memory.js';
 import { relocator, surroundingsOf } from './relocate.js';
+import { seenBefore } from './seen.js';
 
 const MOST_FIXED = 20;
-const SEEN_CHARS = 6;
 
 /** A run as the comparison needs it. `files` is the masked change, in the order of `entries`. */
 export interface Run {
@@ -32,14 +31,13 @@ export function compareWithMemory(run: Run, memory: Memory): History {
   const changes = new Map(run.files.filter(({ path }) => cited.has(path)).map((file) => [file.path, file]));
   const anchors = new Map([...changes].map(([path, file]) => [path, anchorsOf(file)]));
   const known = new Set(memory.findings.map(({ fingerprint }) => fingerprint));
-  const [seenLines, seenFiles] = [chunks(memory.seen.lines), chunks(memory.seen.files)];
-  const seenWhole = new Set([...anchors].flatMap(([path, lines]) => (seenFiles.has(hashesOf(lines).file) ? path : [])));
+  const wasSeen = seenBefore(memory.seen, anchors);
 
   const current = run.dossier.findings.map((finding) => {
     const { file, side, line } = finding.location;
     const [change, anchored] = [changes.get(file), anchors.get(file)?.get(`${side} ${line}`)];
     const anchor = anchored?.anchor ?? '';
-    const seen = seenLines.has(anchor.slice(0, SEEN_CHARS)) || seenWhole.has(file);
+    const seen = wasSeen(file, anchor);
     const history: Finding['history'] = known.has(finding.fingerprint) ? 'open' : seen ? 'late' : 'new';
     return { ...finding, history, anchor, around: change && anchored ? surroundingsOf(change, anchored.line) : [] };
   });
@@ -75,26 +73,6 @@ export function compareWithMemory(run: Run, memory: Memory): History {
   };
 }
 
-/**
- * What a model has read in this run, by which the next one tells a late finding from a new one. A unit with an
- * unanswered rule does not count: what is found there next was not overlooked.
- */
-export function seenIn(files: Run['files'], { files: entries, units, rule_errors }: RecordDraft): Memory['seen'] {
-  const broken = new Set(rule_errors.map(({ unit }) => unit));
-  const unfinished = new Set(units.filter(({ id }) => broken.has(id)).flatMap((unit) => unit.files));
-  const read = files
-    .filter((_, index) => entries[index]?.status === 'reviewed' && entries[index].reason === null)
-    .filter(({ path }) => !unfinished.has(path));
-  const hashes = read.map((file) => hashesOf(anchorsOf(file)));
-  return { lines: hashes.map(({ lines }) => lines).join(''), files: hashes.map(({ file }) => file).join('') };
-}
-
-function hashesOf(lines: ReturnType<typeof anchorsOf>): { lines: string; file: string } {
-  const anchors = [...lines.values()].map(({ anchor }) => anchor);
-  const short = (hash: string) => hash.slice(0, SEEN_CHARS);
-  return { lines: anchors.map(short).join(''), file: short(sha256(anchors.join())) };
-}
-
 /** A finding that this run could not have seen is not fixed: it waits in the memory. */
 function wasLookedFor(finding: Memory['findings'][number], run: Run, file: FileChange | undefined): boolean {
   const { location, unit, tool, fingerprint } = finding;
@@ -117,8 +95,4 @@ function asFixed(finding: Finding, rulings: readonly Ruling[]): Note {
   const why =
     curedBy(fingerprint, rulings) ?? (tool === null ? 'The cited code has changed.' : `${tool} no longer reports it.`);
   return { rule_id, unit, reason, fingerprint, location, quote, code, tool, backed_by, why };
-}
-
-function chunks(hashes: string): Set<string> {
-  return new Set(hashes.match(new RegExp(`.{${SEEN_CHARS}}`, 'g')));
 }

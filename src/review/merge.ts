@@ -34,10 +34,8 @@ export async function mergeAcrossUnits(
 
   const claims = findings.map(({ claim }) => claim);
   // Without line numbers, which a rebase moves.
-  const key = sha256(JSON.stringify(claims.map(({ location, quote, reason }) => [location.file, quote, reason]))).slice(
-    0,
-    32,
-  );
+  const asked = claims.map(({ location, quote, reason }) => [location.file, quote, reason]);
+  const key = sha256(JSON.stringify(asked)).slice(0, 32);
   const mergedBy = (groups: number[][]): Merged => ({
     ...unmerged,
     rulings: [...mergeGroups(findings, groups, context.rubric), ...rulings.filter(({ fate }) => fate !== 'finding')],

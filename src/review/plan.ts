@@ -1,4 +1,4 @@
-import { lineAt, type FileChange, type Hunk } from '../domain/change.js';
+import { lineAt, type DiffLine, type FileChange, type Hunk } from '../domain/change.js';
 import type { Location } from '../domain/finding.js';
 import { sha256 } from '../domain/hash.js';
 import { compareText } from '../domain/text.js';
@@ -81,7 +81,7 @@ function stemOf(path: string): string {
 
 /** Cuts between hunks where it can, and inside a hunk only when that alone is over budget. */
 function slice(file: FileChange, budget: number): FileChange[] {
-  const lineTokens = (line: Hunk['lines'][number]) => estimateTokens(`${listLine(line)}\n`);
+  const lineTokens = (line: DiffLine) => estimateTokens(`${listLine(line)}\n`);
   const hunkTokens = (hunk: Hunk) => hunk.lines.reduce((sum, line) => sum + lineTokens(line), 0);
   const hunks = file.hunks.flatMap((hunk) => pack(hunk.lines, lineTokens, budget).map((lines) => ({ ...hunk, lines })));
   return pack(hunks, hunkTokens, budget).map((part) => ({ ...file, hunks: part }));

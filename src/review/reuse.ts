@@ -13,7 +13,7 @@ import { activeRules, type UnitReview } from './review-unit.js';
  * A hash of all that a unit's reviewers are told unasked. Line numbers are left out, since a rebase moves them, and so
  * is the mode, since a stricter review serves too.
  */
-export function unitKey(unit: Unit, context: ReviewContext): string {
+function unitKey(unit: Unit, context: ReviewContext): string {
   const { respondent, draftEffort, reviewEffort, background, secondTier } = context;
   const { model, system, tools } = respondent;
   const plain = renumbered(unit);

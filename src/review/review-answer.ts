@@ -6,7 +6,7 @@ import { sameLine, type Claim } from './claim.js';
 import type { Reading } from './conversation.js';
 import { ground } from './ground.js';
 import type { Unit } from './plan.js';
-import { abstentionSchema, claimSchema } from './tools.js';
+import { abstentionSchema, submittedFindingSchema } from './tools.js';
 
 /** The finder's word on one rule, before triage. Whether a rule fails is for the claims to settle. */
 export type RuleAnswer =
@@ -87,7 +87,7 @@ function readOutcome(value: unknown): Outcome | undefined {
 }
 
 function readClaims(findings: readonly unknown[], unit: Unit, rubric: Rubric) {
-  const schema = claimSchema(rubric);
+  const schema = submittedFindingSchema(rubric);
   const claims: Claim[] = [];
   const faults: { ruleId: string | undefined; problem: string }[] = [];
 

@@ -21,7 +21,7 @@ function ruleId(rubric: Rubric) {
 }
 
 // Each item ends in a short field: a model may close an array early after an item that ends in long text.
-export function claimSchema(rubric: Rubric) {
+export function submittedFindingSchema(rubric: Rubric) {
   return z.object({
     file: z.string().describe('The label of the file, such as F1.'),
     side: anyCase(['new', 'old']).describe('"old" for a line marked "-", otherwise "new".'),
@@ -80,7 +80,7 @@ export const LOOKUP_INPUTS = {
 /** The same for every unit and stage, since any difference would lose the prompt cache. */
 export function toolsFor(rubric: Rubric): Tool[] {
   const review = z.object({
-    findings: z.array(claimSchema(rubric)),
+    findings: z.array(submittedFindingSchema(rubric)),
     rules: z.object(Object.fromEntries(rubric.map((rule) => [rule.id, z.enum(OUTCOMES)]))),
     missing: z.array(abstentionSchema(rubric)).describe('For each insufficient_context, what you lack.'),
   });

@@ -1,5 +1,6 @@
+import { folderOf } from '../domain/path.js';
 import { attributePattern, type Matcher } from './globs.js';
-import { folderOf, type TreeReader } from './tree-reader.js';
+import type { TreeReader } from './tree-reader.js';
 
 export const ATTRIBUTES_FILE = '.gitattributes';
 

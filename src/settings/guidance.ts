@@ -1,6 +1,7 @@
+import { folderOf } from '../domain/path.js';
 import type { Policy } from '../domain/policy.js';
 import { counted, grouped } from '../domain/text.js';
-import { folderOf, type TreeReader } from './tree-reader.js';
+import type { TreeReader } from './tree-reader.js';
 
 /** In the order in which they get room. */
 export const GUIDANCE_FILES = ['REVIEW.md', 'AGENTS.md', 'CLAUDE.md'];

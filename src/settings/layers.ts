@@ -9,6 +9,8 @@ export interface Found<T> {
   origin: string;
 }
 
+export type Parse<T> = (value: string, origin: string) => T;
+
 export function builtIn<T>(value: T): Found<T> {
   return { value, origin: BUILT_IN };
 }
@@ -27,7 +29,7 @@ export class Layers {
     private readonly file: SettingsFile,
   ) {}
 
-  chosen<T>(name: SettingName, parse: (value: string, origin: string) => T): Found<T> | undefined {
+  chosen<T>(name: SettingName, parse: Parse<T>): Found<T> | undefined {
     const choice = lastChoice(this.choices, name);
     return choice && { value: parse(choice.value, choice.origin), origin: choice.origin };
   }

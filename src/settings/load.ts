@@ -1,5 +1,6 @@
 import type { Change } from '../domain/change.js';
 import { InputError } from '../domain/errors.js';
+import { folderOf } from '../domain/path.js';
 import { counted } from '../domain/text.js';
 import type { Source } from '../review/source.js';
 import { ATTRIBUTES_FILE, readMarkings } from './attributes.js';
@@ -8,7 +9,7 @@ import { namedFile } from './named-config.js';
 import { resolveSettings } from './resolve.js';
 import { NO_FILE, parseSettingsFile, SETTINGS_FILES, type SettingsFile } from './settings-file.js';
 import type { Choice, Settings } from './settings.js';
-import { folderOf, foldersAbove, touchedPaths, treeReader, type Present, type TreeReader } from './tree-reader.js';
+import { foldersAbove, touchedPaths, treeReader, type Present, type TreeReader } from './tree-reader.js';
 
 export interface SettingsRequest {
   /** In rising order, all above the settings file. */

@@ -9,7 +9,7 @@ export const BUILT_IN = 'built-in';
 const LONGEST_VALUE = 200;
 
 /** What only the settings file can say. The modes of its paths are left out when a choice has overruled them. */
-export function fileEntries(file: SettingsFile, checks: readonly Check[], modesApply: boolean): SettingEntry[] {
+export function fileProvenance(file: SettingsFile, checks: readonly Check[], modesApply: boolean): SettingEntry[] {
   const { ignore = [], rules = {}, paths = {}, allow = {} } = file.values;
   const entry = (path: KeyPath, value: string, name = path.join('.')): SettingEntry => ({
     name,

@@ -7,9 +7,9 @@ import type { Policy } from '../domain/policy.js';
 import { packagePath } from '../install/package-root.js';
 import { readJsonFile } from './config-file.js';
 import type { Matcher } from './globs.js';
-import { builtIn, Layers, type Found } from './layers.js';
+import { builtIn, Layers, type Found, type Parse } from './layers.js';
 import { namedFile, namedRubric } from './named-config.js';
-import { fileEntries } from './provenance.js';
+import { fileProvenance } from './provenance.js';
 import { readRubric } from './rubric-file.js';
 import type { FileValues } from './schema.js';
 import { overallMode, teamScopes } from './scopes.js';
@@ -25,8 +25,6 @@ export interface TeamFiles {
   isGenerated?: Matcher;
   guidance?: Policy['guidance'];
 }
-
-type Parse<T> = (value: string, origin: string) => T;
 
 const DEFAULT_EFFORT = 'high';
 
@@ -73,7 +71,7 @@ export function resolveSettings(
     policy: { scopeOf: teamScopes(file, rubric, inForce, isGenerated), guidance },
     checks,
     catalog,
-    provenance: [...layers.provenance, ...fileEntries(file, checks, !binding)],
+    provenance: [...layers.provenance, ...fileProvenance(file, checks, !binding)],
   };
 }
 
@@ -81,7 +79,10 @@ function oneOf<T extends string>(valid: readonly T[]): Parse<T> {
   return (value, origin) => parseOneOf(valid, value, origin);
 }
 
-/** The review is never weaker than the draft. Unless both are chosen they stay equal where they can: a change of effort loses the cached diff. */
+/**
+ * The review is never weaker than the draft. Unless both are chosen they stay equal where they can: a change of effort
+ * loses the cached diff.
+ */
 function efforts(
   layers: Layers,
   givenDraft: Found<Effort> | undefined,

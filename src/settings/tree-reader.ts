@@ -36,7 +36,3 @@ export function foldersAbove(paths: readonly string[]): string[] {
   }
   return [...folders].sort((a, b) => a.split('/').length - b.split('/').length || compareText(a, b));
 }
-
-export function folderOf(path: string): string {
-  return path.slice(0, path.lastIndexOf('/') + 1);
-}

@@ -2,9 +2,9 @@ import type { Stats } from 'node:fs';
 import { lstat, readdir, readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { compareText } from '../domain/text.js';
-import type { Listing, Source, SourceFile } from '../review/source.js';
-import { searchFiles } from './guard-search.js';
+import type { Listing, Match, Source, SourceFile } from '../review/source.js';
 import { ABSENT, LINK, tooLarge, toSourceFile, treePath } from './guard.js';
+import { searchFiles } from './search.js';
 
 /** The files in a folder on disk. Links are listed but never followed. */
 export function folderSource(root: string, maxBytes: number): Source {
@@ -36,7 +36,7 @@ export function folderSource(root: string, maxBytes: number): Source {
     return listing;
   }
 
-  async function search(text: string, under: string, limit: number): ReturnType<Source['search']> {
+  async function search(text: string, under: string, limit: number): Promise<Listing<Match>> {
     const files = await list(under);
     const matches = await searchFiles(files.entries, read, text, limit);
     return { ...matches, partial: matches.partial ?? files.partial };

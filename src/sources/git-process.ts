@@ -72,6 +72,11 @@ export async function gitLine(dir: string, args: string[], options?: GitOptions)
   return (await git(dir, args, options)).stdout.toString().replace(/\r?\n$/, '');
 }
 
+/** The paths that a command printed under `-z`. */
+export function pathsIn({ stdout }: GitResult): string[] {
+  return stdout.toString().split('\0').slice(0, -1);
+}
+
 /** Refuses a name that git would take for an option. */
 export function checkedRef(ref: string): string {
   if (/^[^-\0][^\0]*$/.test(ref)) return ref;

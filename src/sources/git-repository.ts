@@ -1,8 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError } from '../domain/errors.js';
+import { counted } from '../domain/text.js';
 import { gitFolder, gitWithoutAttributes } from './git-objects.js';
-import { checkedRef, git, gitLine, NoRepositoryError } from './git-process.js';
+import { checkedRef, git, gitLine, NoRepositoryError, pathsIn } from './git-process.js';
 
 export { git } from './git-process.js';
 
@@ -47,13 +48,12 @@ export async function gitDiff(repoDir: string, base: string, head: string, maxBy
   const { stdout, status } = await gitWithoutAttributes(await gitFolder(repoDir), args, { maxBytes });
   if (status !== null) return stdout;
   throw new InputError(
-    `The diff is larger than the limit of ${maxBytes.toLocaleString('en-US')} bytes. Review the change in parts.`,
+    `The diff is larger than the limit of ${counted(maxBytes, 'byte')}. Review the change in parts.`,
   );
 }
 
 /** The files that git tracks under a folder, relative to it. */
 export async function trackedFiles(dir: string): Promise<string[]> {
   if ((await repositoryRoot(dir)) === null) return [];
-  const { stdout } = await git(dir, ['ls-files', '-z']);
-  return [...new Set(stdout.toString().split('\0').slice(0, -1))];
+  return [...new Set(pathsIn(await git(dir, ['ls-files', '-z'])))];
 }

@@ -3,7 +3,7 @@ import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gitFolder } from './git-objects.js';
-import { git, gitLine } from './git-process.js';
+import { git, gitLine, pathsIn } from './git-process.js';
 
 export interface WorkTree {
   /** The id of a tree that holds the tracked files as they are now. */
@@ -35,7 +35,7 @@ export async function snapshotWorkTree(root: string): Promise<WorkTree> {
     return {
       tree,
       commit: tree === committedTree ? commit : null,
-      untracked: others.stdout.toString().split('\0').slice(0, -1),
+      untracked: pathsIn(others),
     };
   } finally {
     await rm(scratch, { recursive: true, force: true });

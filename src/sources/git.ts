@@ -3,8 +3,8 @@ import type { Listing, Match, Source, SourceFile } from '../review/source.js';
 import { BlobReader } from './git-blobs.js';
 import { gitFolder, gitWithoutAttributes, readTree, type TreeEntry } from './git-objects.js';
 import { checkedRef } from './git-process.js';
-import { firstMatches, isSearchable, matchAt } from './guard-search.js';
 import { ABSENT, LINK, pathsWithin, SUBMODULE, tooLarge, toSourceFile, treePath } from './guard.js';
+import { firstMatches, isSearchable, matchAt } from './search.js';
 
 const SEARCH_OUTPUT_BYTES = 4_000_000;
 

@@ -1,8 +1,8 @@
 import { messageOf } from '../domain/errors.js';
 import { compareText, counted } from '../domain/text.js';
 import type { Listing, Match, Source, SourceFile } from '../review/source.js';
-import { searchFiles } from './guard-search.js';
 import { ABSENT, BINARY, LINK, pathsWithin, SUBMODULE, tooLarge, toSourceFile, treePath } from './guard.js';
+import { searchFiles } from './search.js';
 
 export const LINK_MODE = '120000';
 export const SUBMODULE_MODE = '160000';

@@ -1,4 +1,5 @@
 import { decodeText } from '../domain/decode.js';
+import { grouped } from '../domain/text.js';
 import type { SourceFile } from '../review/source.js';
 
 /** Git's own test for a binary file looks this far for a NUL. */
@@ -25,7 +26,7 @@ function isWithin(path: string, place: string): boolean {
 }
 
 export function tooLarge(maxBytes: number): SourceFile {
-  return { kind: 'unreadable', reason: `larger than ${maxBytes.toLocaleString('en-US')} bytes` };
+  return { kind: 'unreadable', reason: `larger than ${grouped(maxBytes)} bytes` };
 }
 
 export function toSourceFile(bytes: Uint8Array, maxBytes: number): SourceFile {

@@ -1,7 +1,7 @@
 import { compareText } from '../domain/text.js';
 import type { Source, SourceFile } from '../review/source.js';
-import { searchFiles } from './guard-search.js';
 import { ABSENT, pathsWithin, toSourceFile, treePath } from './guard.js';
+import { searchFiles } from './search.js';
 
 export function memorySource(files: Record<string, string>): Source {
   const texts = new Map(Object.entries(files).filter(([path]) => treePath(path) === path));

@@ -1,3 +1,4 @@
+import { folderOf } from '../../domain/path.js';
 import { scopeOfFile, type Policy } from '../../domain/policy.js';
 import { fence } from '../fence.js';
 import { labelOf, quoted } from '../listing.js';
@@ -17,7 +18,7 @@ export function describeGuide({ path, text }: Policy['guidance'][number]): strin
 /** What applies to this unit's files alone. Guidance for the whole repository is in the system prompt. */
 export function unitGuidance(unit: Unit, policy: Policy): string[] {
   const nested = policy.guidance.filter(({ path }) => {
-    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    const folder = folderOf(path);
     return folder !== '' && pathsOf(unit).some((changed) => changed.startsWith(folder));
   });
 
