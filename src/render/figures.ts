@@ -7,10 +7,6 @@ export function oneLine(text: string, maxChars: number): string {
   return clip(collapseSpace(text), maxChars);
 }
 
-export function number(value: number): string {
-  return grouped(value);
-}
-
 /** A price that is not known is never shown as free, and neither is a small one. */
 export function cost(dollars: number | null): string {
   if (dollars === null) return 'unknown';
