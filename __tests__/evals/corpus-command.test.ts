@@ -131,3 +131,15 @@ test('prove accepts the corpus that ships and a small one, and names a bad row',
     notes: expect.stringContaining('rows.jsonl:2: '),
   });
 });
+
+test("any provider's key is masked in a request", async () => {
+  const key = 'plainwordsinarow';
+  const head = repository.commit({ 'greeting.py': `print("${key}")\n` });
+  const cwd = project([{ ...rows[1], base: fix, head }]);
+  const own = temporaryFolder();
+  repository.git('clone', '--quiet', '--bare', '.', path.join(own, 'acme', 'sums'));
+  const { out } = await lazycoder(cwd, run('--clones', own, '--no-score', '--json'), { OPENAI_API_KEY: key });
+  const request = readFileSync(JSON.parse(out).pending[0].request, 'utf8');
+  expect(request).toContain('greeting.py');
+  expect(request).not.toContain(key);
+});

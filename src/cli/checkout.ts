@@ -12,6 +12,16 @@ import type { Subject } from './subject.js';
 
 const NAMES_SHOWN = 5;
 
+/** What `--base` names. */
+export interface Base {
+  ref: string;
+  /** The top of the checkout. */
+  root: string;
+  tip: string;
+  /** There is no commit yet, so `tip` is an empty tree. */
+  unborn: boolean;
+}
+
 /** The top of the checkout round `folder`. Found without git, which reviewing a bare diff does not need. */
 export function checkoutRound(folder: string): string | null {
   if (existsSync(path.join(folder, '.git'))) return folder;
@@ -19,20 +29,18 @@ export function checkoutRound(folder: string): string | null {
   return parent === folder ? null : checkoutRound(parent);
 }
 
-/** The checkout round `cwd`, and the commit that `ref` names in it. Before the first commit, HEAD is an empty tree. */
-export async function locateBase(ref: string, cwd: string): Promise<{ root: string; tip: string; unborn: boolean }> {
+export async function locateBase(ref: string, cwd: string): Promise<Base> {
   const root = await repositoryRoot(cwd);
   if (root === null)
     throw new InputError(`--base needs a git checkout, and ${cwd} is in none. Give a diff file instead.`);
   const tip = await resolveCommit(root, ref);
-  if (tip === null && ref === 'HEAD') return { root, tip: await emptyTree(root), unborn: true };
+  if (tip === null && ref === 'HEAD') return { ref, root, tip: await emptyTree(root), unborn: true };
   if (tip === null) throw new InputError(`"${ref}" is not a commit of this clone. Check the name, or fetch it first.`);
-  return { root, tip, unborn: false };
+  return { ref, root, tip, unborn: false };
 }
 
 /** What a pull request against `ref` would show if the edits to tracked files were committed now. */
-export async function readCheckout(ref: string, cwd: string, limits: Limits): Promise<Subject> {
-  const { root, tip, unborn } = await locateBase(ref, cwd);
+export async function readCheckout({ ref, root, tip, unborn }: Base, limits: Limits): Promise<Subject> {
   const base = unborn ? tip : await mergeBase(root, tip, 'HEAD');
   if (base === null) {
     throw new InputError(

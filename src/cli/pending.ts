@@ -4,8 +4,11 @@ import { inertJson, inertLine } from '../render/inert.js';
 import type { Pending } from '../review/model.js';
 import type { Io } from './io.js';
 
+/** `alias` names the case that a request belongs to, where several are reviewed. */
+type Request = Pending & { alias?: string };
+
 /** Lists the request files on stdout, one a line or as JSON, and says on stderr what is wrong with any answer. */
-export function reportPending(requests: readonly Pending[], io: Io, json = false): void {
+export function reportPending(requests: readonly Request[], io: Io, json = false): void {
   for (const { answerFile, problem } of requests) {
     if (problem !== null)
       io.note(
@@ -15,11 +18,13 @@ export function reportPending(requests: readonly Pending[], io: Io, json = false
   io.note(
     `Waiting for ${counted(requests.length, 'answer')}. Answer each request file, then run the same command again.`,
   );
-  const pending = requests.map(({ requestFile, answerFile, problem }) => ({
+  const pending = requests.map(({ alias, requestFile, answerFile, problem }) => ({
+    ...(alias && { case: alias }),
     request: requestFile,
     answer: answerFile,
     problem,
   }));
-  io.out(json ? inertJson({ pending }, 2) : pending.map(({ request }) => inertLine(request)).join('\n'));
+  const lines = requests.map(({ alias, requestFile }) => inertLine(alias ? `${alias} ${requestFile}` : requestFile));
+  io.out(json ? inertJson({ pending }, 2) : lines.join('\n'));
   io.exit(EXIT_WAITING);
 }

@@ -4,17 +4,20 @@ import type { ReviewJob, ReviewRun } from '../app/job.js';
 import { readObservations } from '../app/observations.js';
 import { reviewChange } from '../app/review-change.js';
 import { InputError } from '../domain/errors.js';
+import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';
+import type { ReviewRecord } from '../domain/record.js';
 import { counted } from '../domain/text.js';
+import { locateBase } from './checkout.js';
 import type { ReviewOptions } from './commands/review.js';
 import type { Io } from './io.js';
 import { modelFrom } from './model-options.js';
 import { readSubject, refuseJournalIn } from './subject.js';
-import { teamSettings } from './team-settings.js';
+import { settingsReader } from './team-settings.js';
 
 /** All of a review but its model. `root` is the folder that holds the files after the change, if one is known. */
 export type LocalJob = Omit<ReviewJob, 'model'> & { root: string | null };
 
-export interface LocalReview {
+interface LocalReview {
   run: ReviewRun;
   job: LocalJob;
   /** Only the detectors ran, though nobody asked for that. */
@@ -24,11 +27,13 @@ export interface LocalReview {
 export async function readJob(file: string | undefined, options: ReviewOptions, io: Io): Promise<LocalJob> {
   if (file !== undefined && options.base !== undefined) throw new InputError('Give either a diff or --base, not both.');
 
+  const base = options.base === undefined ? null : await locateBase(options.base, io.cwd);
+  const readSettings = settingsReader(options, base, io);
   // The limits are needed to read the change, and the change to know which nested files apply.
-  const { limits } = (await teamSettings(options, io)).settings.guardrails;
-  const subject = await readSubject(file, options, limits, io);
+  const { limits } = (await readSettings()).settings.guardrails;
+  const subject = await readSubject(file, { base, tree: options.tree }, limits, io);
   const { change, head, root } = subject;
-  const { settings, warnings } = await teamSettings(options, io, { change, head: head?.source ?? null });
+  const { settings, warnings } = await readSettings({ change, head: head?.source ?? null });
   const observations = await readObservations({
     resultFile: options.checks && path.resolve(io.cwd, options.checks),
     sarifFiles: (options.diagnostics ?? []).map((sarif) => path.resolve(io.cwd, sarif)),
@@ -66,4 +71,9 @@ export async function reviewOnce(file: string | undefined, options: ReviewOption
 
   const model = modelFor?.(root && `The files after the change are in ${root}.`) ?? null;
   return { run: await reviewChange({ ...job, model }), job, lacksKey };
+}
+
+/** When the key is missing, silent detectors must not read as a pass. */
+export function exitCodeOf(record: ReviewRecord, lacksKey: boolean): number {
+  return lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record);
 }

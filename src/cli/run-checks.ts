@@ -2,26 +2,29 @@ import { lstatSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { runChecks } from '../app/run-checks.js';
-import { InputError, messageOf } from '../domain/errors.js';
+import { InputError } from '../domain/errors.js';
 import { counted } from '../domain/text.js';
 import { shortSha } from '../render/figures.js';
 import { inertJson, inertLine } from '../render/inert.js';
 import { git, mergeBase, resolveCommit } from '../sources/git-repository.js';
-import { locateBase } from './checkout.js';
+import { locateBase, type Base } from './checkout.js';
 import type { ChecksOptions } from './commands/checks.js';
 import type { Io } from './io.js';
-import { teamSettings } from './team-settings.js';
+import { writing } from './output-file.js';
+import { settingsReader } from './team-settings.js';
 
 export async function runChecksCommand(options: ChecksOptions, io: Io): Promise<void> {
-  const { root, headSha, baseSha } = await locateCommits(options, io.cwd);
-  const { checks } = (await teamSettings(options, io)).settings;
+  const base = await locateBase(options.base, io.cwd);
+  const { root } = base;
+  const { headSha, baseSha } = await locateCommits(base, options.head);
+  const { checks } = (await settingsReader(options, base, io)()).settings;
   if (checks.length === 0) io.note(inertLine(`The settings of "${options.base}" list no checks.`));
   if ((await git(root, ['status', '--porcelain', '--untracked-files=no'])).stdout.length > 0) {
     io.note(`The work tree has uncommitted changes. The checks do not see them: they run on ${shortSha(headSha)}.`);
   }
 
   const out = path.resolve(io.cwd, options.out);
-  await writing(out, () => clearPlace(out, root));
+  await writing(out, '--out', () => clearPlace(out, root));
 
   const results = await runChecks({
     checks,
@@ -34,24 +37,23 @@ export async function runChecksCommand(options: ChecksOptions, io: Io): Promise<
     onResult: ({ name, status, detail }) =>
       io.out(inertLine(`${name}: ${status.replaceAll('_', ' ')}. ${detail}`.trim())),
   });
-  await writing(out, () => writeFile(out, `${inertJson(results, 2)}\n`));
+  await writing(out, '--out', () => writeFile(out, `${inertJson(results, 2)}\n`));
   io.note(inertLine(`Wrote the results of ${counted(checks.length, 'check')} on ${shortSha(headSha)} to ${out}`));
   // Whether a failure matters is for the review to say.
   io.exit(0);
 }
 
-async function locateCommits({ base, head }: ChecksOptions, cwd: string) {
-  const { root, tip } = await locateBase(base, cwd);
+async function locateCommits({ ref, root, tip }: Base, head: string) {
   const headSha = await resolveCommit(root, head);
   if (headSha === null)
     throw new InputError(`"${head}" is not a commit of this clone. Check the name, or fetch it first.`);
   const baseSha = await mergeBase(root, tip, headSha);
   if (baseSha === null) {
     throw new InputError(
-      `"${head}" and "${base}" have no common ancestor here. In a shallow clone, run git fetch --unshallow.`,
+      `"${head}" and "${ref}" have no common ancestor here. In a shallow clone, run git fetch --unshallow.`,
     );
   }
-  return { root, headSha, baseSha };
+  return { headSha, baseSha };
 }
 
 /** Removes any older result, which must not stand in for this one, and proves that the new one can be written. */
@@ -64,12 +66,4 @@ async function clearPlace(file: string, root: string): Promise<void> {
   await mkdir(path.dirname(file), { recursive: true });
   await writeFile(file, '');
   await rm(file);
-}
-
-async function writing(file: string, write: () => Promise<void>): Promise<void> {
-  try {
-    await write();
-  } catch (cause) {
-    throw new InputError(`Cannot write ${file} (${messageOf(cause)}). Give --out a writable file.`, { cause });
-  }
 }

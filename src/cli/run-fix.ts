@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { prepare } from '../app/prepare.js';
 import { InputError } from '../domain/errors.js';
-import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';
 import { counted } from '../domain/text.js';
 import { inertLine } from '../render/inert.js';
 import { palette } from '../render/palette.js';
@@ -10,10 +9,10 @@ import { git } from '../sources/git-repository.js';
 import { applyRound, fixablesOf, type Round } from './apply-round.js';
 import type { FixOptions } from './commands/fix.js';
 import { fixDiff } from './fix-diff.js';
-import { RoundCount } from './round-count.js';
 import type { Io } from './io.js';
 import { reportPending } from './pending.js';
-import { reviewOnce, type LocalJob } from './review-once.js';
+import { exitCodeOf, reviewOnce, type LocalJob } from './review-once.js';
+import { RoundCount } from './round-count.js';
 
 const MOST_ROUNDS = 2;
 
@@ -39,7 +38,7 @@ export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): P
   if (round.fixed.length === 0) {
     io.note(summary(rounds.count, fixables.length));
     io.out(renderTerminal(record, io.style));
-    io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
+    io.exit(exitCodeOf(record, lacksKey));
     return;
   }
   if (await differsFrom(base.sha, root)) return runFix(options, io, rounds);

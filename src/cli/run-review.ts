@@ -1,21 +1,21 @@
 import path from 'node:path';
 import { previewChange } from '../app/preview-change.js';
 import { InputError } from '../domain/errors.js';
-import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';
 import { inertJson, inertLine } from '../render/inert.js';
 import { renderPreview } from '../render/preview.js';
+import { renderSarif } from '../render/sarif.js';
 import { renderTerminal } from '../render/terminal.js';
 import { appendRecord, checkLogWritable } from '../store/decision-log.js';
 import type { ReviewOptions } from './commands/review.js';
 import type { Io } from './io.js';
+import { checkOutputWritable, writeOutput } from './output-file.js';
 import { reportPending } from './pending.js';
-import { readJob, reviewOnce } from './review-once.js';
-import { checkSarifWritable, writeSarif } from './sarif-file.js';
+import { exitCodeOf, readJob, reviewOnce } from './review-once.js';
 
 export async function runReview(file: string | undefined, options: ReviewOptions, io: Io): Promise<void> {
   const [log, sarif] = [options.log, options.sarif].map((given) => given && path.resolve(io.cwd, given));
   if (log) await checkLogWritable(log);
-  if (sarif) await checkSarifWritable(sarif);
+  if (sarif) await checkOutputWritable(sarif, '--sarif');
 
   const { run, lacksKey } = await reviewOnce(file, options, io);
   if (run.kind === 'pending') {
@@ -27,8 +27,8 @@ export async function runReview(file: string | undefined, options: ReviewOptions
   const { record } = run;
   io.out(options.json ? inertJson(record, 2) : renderTerminal(record, io.style));
   if (log) await appendRecord(log, record);
-  if (sarif) await writeSarif(sarif, record);
-  io.exit(lacksKey && record.findings.length === 0 ? EXIT_NO_VERDICT : exitCode(record));
+  if (sarif) await writeOutput(sarif, '--sarif', `${inertJson(renderSarif(record), 2)}\n`);
+  io.exit(exitCodeOf(record, lacksKey));
 }
 
 export async function runPreview(file: string | undefined, options: ReviewOptions, io: Io): Promise<void> {

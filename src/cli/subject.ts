@@ -6,7 +6,7 @@ import type { Change } from '../domain/change.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { folderSource } from '../sources/folder.js';
-import { readCheckout } from './checkout.js';
+import { readCheckout, type Base } from './checkout.js';
 import type { Io } from './io.js';
 
 /** What is to be reviewed. `root` is the folder that holds the files after the change, if one is known. */
@@ -14,11 +14,11 @@ export type Subject = Pick<ReviewJob, 'change' | 'base' | 'head' | 'warnings'> &
 
 export async function readSubject(
   file: string | undefined,
-  { base, tree }: { base?: string; tree?: string },
+  { base, tree }: { base: Base | null; tree: string | undefined },
   limits: Limits,
   io: Io,
 ): Promise<Subject> {
-  if (base !== undefined) return readCheckout(base, io.cwd, limits);
+  if (base) return readCheckout(base, limits);
   if (file === undefined) {
     throw new InputError('Name a change: a diff file, - for standard input, or --base REF. See lazycoder --help.');
   }

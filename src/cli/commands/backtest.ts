@@ -1,12 +1,18 @@
-import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { Option, type Command } from 'commander';
-import { InputError, messageOf } from '../../domain/errors.js';
 import { inertJson, inertLine } from '../../render/inert.js';
 import { parseCount } from '../../settings/values.js';
+import {
+  addCaseOptions,
+  EXIT_FELL_SHORT,
+  reportDone,
+  reportWaiting,
+  reviewerFrom,
+  type CaseOptions,
+} from '../cases.js';
 import type { Io } from '../io.js';
 import { settingsFrom } from '../model-options.js';
-import { addCaseOptions, EXIT_FELL_SHORT, reportDone, reportWaiting, reviewerFrom, type CaseOptions } from './eval.js';
+import { writeOutput } from '../output-file.js';
 
 interface BacktestOptions extends CaseOptions {
   last: string;
@@ -81,15 +87,6 @@ async function runBacktest(repo: string, options: BacktestOptions, io: Io): Prom
   io.progress('Reading later history');
   const report = await scoreBacktest({ history, leftOut: selection.left_out, runs }, reviewer);
   io.out(options.json ? inertJson(report, 2) : renderBacktest(report, io.style));
-  if (options.html !== undefined) await writePage(path.resolve(io.cwd, options.html), renderPage(report));
+  if (options.html !== undefined) await writeOutput(path.resolve(io.cwd, options.html), '--html', renderPage(report));
   io.exit(report.changes.every(({ problem }) => problem === null) ? 0 : EXIT_FELL_SHORT);
-}
-
-async function writePage(file: string, page: string): Promise<void> {
-  try {
-    await mkdir(path.dirname(file), { recursive: true });
-    await writeFile(file, page);
-  } catch (cause) {
-    throw new InputError(`Cannot write ${file} (${messageOf(cause)}). Give --html a writable file.`, { cause });
-  }
 }

@@ -4,9 +4,16 @@ import { InputError } from '../../domain/errors.js';
 import { inertJson } from '../../render/inert.js';
 import type { Model } from '../../review/model.js';
 import type { Settings } from '../../settings/settings.js';
+import {
+  addCaseOptions,
+  EXIT_FELL_SHORT,
+  reportDone,
+  reportWaiting,
+  reviewerFrom,
+  type CaseOptions,
+} from '../cases.js';
 import type { Io } from '../io.js';
 import { modelFrom, settingsFrom } from '../model-options.js';
-import { addCaseOptions, EXIT_FELL_SHORT, reportDone, reportWaiting, reviewerFrom, type CaseOptions } from './eval.js';
 
 interface RunOptions extends CaseOptions {
   part?: string;

@@ -1,23 +1,17 @@
 import path from 'node:path';
 import { Option, type Command } from 'commander';
-import { credentialsIn } from '../../app/credentials.js';
 import { InputError } from '../../domain/errors.js';
-import type { CaseRun, Reviewer, Waiting } from '../../evals/run-cases.js';
-import { inertJson, inertLine } from '../../render/inert.js';
-import type { Settings } from '../../settings/settings.js';
+import { inertJson } from '../../render/inert.js';
+import {
+  addCaseOptions,
+  EXIT_FELL_SHORT,
+  reportDone,
+  reportWaiting,
+  reviewerFrom,
+  type CaseOptions,
+} from '../cases.js';
 import type { Io } from '../io.js';
-import { addModelOptions, modelFrom, settingsFrom, type ModelOptions } from '../model-options.js';
-import { reportPending } from '../pending.js';
-
-export const EXIT_FELL_SHORT = 1;
-
-/** What `eval` and `corpus run` have in common. */
-export interface CaseOptions extends ModelOptions {
-  only?: string[];
-  work: string;
-  score: boolean;
-  json?: boolean;
-}
+import { settingsFrom } from '../model-options.js';
 
 interface EvalOptions extends CaseOptions {
   pack?: string;
@@ -91,67 +85,13 @@ async function runEval(options: EvalOptions, io: Io): Promise<void> {
     return;
   }
   recorder?.save();
-  if (!options.score)
-    return reportDone(
-      runs.filter(({ subject }) => subject.expected.refusal === undefined),
-      io,
-    );
+  if (!options.score) {
+    const reviewable = runs.filter(({ subject }) => subject.expected.refusal === undefined);
+    return reportDone(reviewable, io);
+  }
 
   const replayed = options.answers !== undefined;
   const report = gradePacks(runs, settings.rubric);
   io.out(options.json ? inertJson({ replayed, ...report }, 2) : renderPackReport(report, replayed));
   io.exit(report.passed.count === report.passed.total ? 0 : EXIT_FELL_SHORT);
-}
-
-export function addCaseOptions(command: Command): Command {
-  addModelOptions(command);
-  return command
-    .option('--only <names...>', 'only these cases, by id or alias')
-    .option('--work <dir>', 'where fetched commits and exported trees are kept', path.join('.lazycoder', 'evals'))
-    .option('--no-score', 'stop after the reviews, showing no label')
-    .option('--json', 'print the report as JSON, with every claim');
-}
-
-export async function reviewerFrom(options: CaseOptions, settings: Settings, io: Io): Promise<Reviewer> {
-  const modelFor = await modelFrom(options, settings, io);
-  if (!modelFor && !options.offline) {
-    throw new InputError('There is no model to measure. Set ANTHROPIC_API_KEY, or give --agent DIR or --offline.');
-  }
-  const apiKey = io.env.ANTHROPIC_API_KEY?.trim();
-  return {
-    settings,
-    modelFor: modelFor ?? (() => null),
-    credentials: apiKey ? [apiKey] : [],
-    trees: options.agent === undefined ? null : path.resolve(io.cwd, options.work, 'trees'),
-    onProgress: (done, cases) => io.progress(`Ran ${done} of ${cases} cases`),
-  };
-}
-
-/** Like any other wait, except that the list says which case each request belongs to. */
-export function reportWaiting(waiting: readonly Waiting[], { json }: CaseOptions, io: Io): void {
-  const pending = waiting.map(({ alias, request: { requestFile, answerFile, problem } }) => ({
-    case: alias,
-    request: requestFile,
-    answer: answerFile,
-    problem,
-  }));
-  const list = json
-    ? inertJson({ pending }, 2)
-    : pending.map((entry) => inertLine(`${entry.case} ${entry.request}`)).join('\n');
-  reportPending(
-    waiting.map(({ request }) => request),
-    { ...io, out: () => io.out(list) },
-  );
-}
-
-/** Names cases by alias only, since whoever answered them reads this. */
-export async function reportDone(runs: readonly CaseRun[], io: Io): Promise<void> {
-  const { shortfallOf } = await import('../../evals/run-cases.js');
-  const shortfalls = runs.flatMap(({ subject, result }) => {
-    const shortfall = shortfallOf(result);
-    return shortfall === null ? [] : `case ${subject.alias}: ${shortfall}`;
-  });
-  for (const shortfall of shortfalls) io.note(inertLine(shortfall));
-  io.out('done');
-  io.exit(shortfalls.length === 0 ? 0 : EXIT_FELL_SHORT);
 }
