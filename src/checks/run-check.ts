@@ -13,7 +13,7 @@ const NOT_RUNNABLE = [126, 127];
 const LAST_OWN_CODE = 128;
 const LONGEST_GIST = 300;
 
-export interface Bench {
+interface Bench {
   sandbox: Pick<Sandbox, 'run' | 'limits'>;
   head: PackedTree;
   /** Asked for only when a check fails. */

@@ -1,5 +1,6 @@
 import { linesOf, type FileChange } from '../domain/change.js';
 import type { Source } from '../review/source.js';
+import { newSideOf } from './new-side.js';
 
 /** Consecutive lines of a file's new side. */
 export interface Excerpt {
@@ -23,7 +24,7 @@ export async function excerptsOf(file: FileChange, head: Source | null): Promise
   const lines = file.status === 'added' ? null : await agreeingLines(file, head);
   if (lines) return [excerpt(lines, 1, true)];
   return file.hunks.flatMap((hunk) => {
-    const kept = hunk.lines.filter((line) => line.kind !== 'removed');
+    const kept = newSideOf(hunk);
     const texts = kept.map((line) => line.text);
     return kept[0] ? [excerpt(texts, kept[0].newLine, file.status === 'added' && file.hunks.length === 1)] : [];
   });

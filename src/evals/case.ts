@@ -1,6 +1,7 @@
 import type { ReviewJob } from '../app/job.js';
 import { InputError } from '../domain/errors.js';
 import { sha256 } from '../domain/hash.js';
+import type { Settings } from '../settings/settings.js';
 
 /** All that a reviewer is given. */
 export type Material = Pick<ReviewJob, 'change' | 'description' | 'base' | 'head'>;
@@ -17,6 +18,10 @@ export interface Case {
 
 export function aliasOf(identity: unknown): string {
   return sha256(JSON.stringify(identity)).slice(0, 12);
+}
+
+export function jobOf(material: Material, settings: Settings, credentials: string[] = []): Omit<ReviewJob, 'model'> {
+  return { ...material, settings, credentials, warnings: [] };
 }
 
 /** The cases that `names` lists by id or alias; all of them when there is no list. */

@@ -1,7 +1,7 @@
 import type { Candidate, Location } from '../domain/finding.js';
 import type { ReviewRecord } from '../domain/record.js';
 
-export type Fate = 'finding' | 'note' | 'dismissed' | 'unresolved';
+type Fate = 'finding' | 'note' | 'dismissed' | 'unresolved';
 
 /** A grounded candidate and what became of it. */
 export interface Claim {

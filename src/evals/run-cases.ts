@@ -8,7 +8,7 @@ import type { Model, Pending } from '../review/model.js';
 import type { Source } from '../review/source.js';
 import type { Settings } from '../settings/settings.js';
 import { buildOnce } from './build-once.js';
-import type { Case } from './case.js';
+import { jobOf, type Case } from './case.js';
 import { exportSource } from './export-source.js';
 
 export const PARALLEL_CASES = 4;
@@ -24,7 +24,7 @@ export interface Reviewer {
 }
 
 /** `refused`: the change could not be fetched or read. */
-export type CaseResult = ReviewRun | { kind: 'refused'; reason: string };
+type CaseResult = ReviewRun | { kind: 'refused'; reason: string };
 
 export interface CaseRun<C extends Case = Case> {
   subject: C;
@@ -60,7 +60,7 @@ export async function runCase(
     const treeNote =
       head && trees !== null ? await exportedTreeNote(head.source, path.join(trees, subject.alias)) : null;
     const model = modelFor(treeNote, subject.id);
-    return await reviewChange({ ...material, settings, model, credentials, warnings: [] });
+    return await reviewChange({ ...jobOf(material, settings, credentials), model });
   } catch (error) {
     if (error instanceof InputError) return { kind: 'refused', reason: error.message };
     throw error;

@@ -70,6 +70,7 @@ export function formatRate({ count, total, value, interval }: Rate): string {
   return `${percent(value)} (${Math.round(interval[0] * 100)}–${percent(interval[1])}) ${count}/${total}`;
 }
 
-function rounded(share: number): number {
+/** To four places, and never below 0. */
+export function rounded(share: number): number {
   return Math.round(Math.max(0, share) * 1e4) / 1e4;
 }

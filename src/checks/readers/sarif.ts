@@ -68,7 +68,7 @@ const logSchema = z.object({ version: z.literal('2.1.0'), runs: z.array(runSchem
 const LONGEST_URI = 2000;
 const LONGEST_ARGUMENT = 200;
 
-export interface SarifComplaint extends Complaint {
+interface SarifComplaint extends Complaint {
   tool: string;
   security: boolean;
 }

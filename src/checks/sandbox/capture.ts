@@ -5,7 +5,7 @@ const FIRST_BYTES = 2 ** 20;
 const LAST_BYTES = 2 ** 16;
 const LINE_FEED = 0x0a;
 
-export interface Captured {
+interface Captured {
   text: string;
   cut: boolean;
 }

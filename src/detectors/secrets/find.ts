@@ -11,8 +11,8 @@ export async function findSecrets(text: string, path?: string): Promise<Span[]> 
   const kind = kindOf(path);
   const unescaped = blankEscapes(text);
   const byShape = [...(await findTokens(unescaped, kind)), ...findPrivateKeys(unescaped, kind)];
-  if (kind.syntax === 'lockfile') return [...byShape, ...findUrlPasswords(text, kind)];
-  return [...byShape, ...findUrlPasswords(text, kind), ...findAssignments(text, kind)];
+  const assigned = kind.syntax === 'lockfile' ? [] : findAssignments(text, kind);
+  return [...byShape, ...findUrlPasswords(text, kind), ...assigned];
 }
 
 /** In a string literal the `n` of `\n` would join the token after it, and `\/` would split one. Offsets are kept. */

@@ -1,18 +1,18 @@
 import type { Language } from './language.js';
 
 /** `before` is one line that goes above the hunk, and `after` goes below it. */
-export interface Repair {
+interface Repair {
   before: string;
   after: string;
 }
 
-type Syntax = Language['hunks'];
+type HunkSyntax = Language['hunks'];
 
 const CLOSER_OF: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
 const ONE_LINE_STRING = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){0,200}'/;
 
 /** Ways to complete a hunk that was cut out of a file, the likeliest first. */
-export function* repairsOf(hunk: string, syntax: Syntax): Generator<Repair> {
+export function* repairsOf(hunk: string, syntax: HunkSyntax): Generator<Repair> {
   const opener = syntax.spans.find((span) => beginsInside(hunk, span))?.[0] ?? '';
   for (const frame of ['', ...syntax.frames]) {
     const { before, after } = balance(`${frame} ${opener}\n${hunk}`, syntax);
@@ -38,7 +38,7 @@ function endsLine(text: string, from: number): boolean {
   return /^[ \t]*(?:\n|$|[),;%+]|\.\w+\()/.test(text.slice(from, from + 100));
 }
 
-function balance(text: string, { lineComment, spans, block }: Syntax): Repair {
+function balance(text: string, { lineComment, spans, block }: HunkSyntax): Repair {
   const spanPatterns = spans.map(([open, close]) => `${escaped(open)}[^]*?(?:${escaped(close)}|$)`);
   const tokens = new RegExp([...spanPatterns, `${lineComment}.*`, ONE_LINE_STRING.source, '[()[\\]{}]'].join('|'), 'g');
   const openerOf: Record<string, string> = { ')': 'f(', ']': '[', '}': block };

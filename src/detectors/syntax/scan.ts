@@ -1,22 +1,15 @@
-import path from 'node:path';
 import type { FileChange } from '../../domain/change.js';
 import type { Detection, Examination } from '../../review/detectors.js';
 import type { Source } from '../../review/source.js';
 import { addedLines, excerptsOf, type Excerpt } from '../excerpt.js';
 import { faultsIn, type SyntaxCode } from './faults.js';
 import type { Language } from './language.js';
-import { go } from './languages/go.js';
-import { java } from './languages/java.js';
-import { javascript } from './languages/javascript.js';
-import { python } from './languages/python.js';
-import { ruby } from './languages/ruby.js';
-import { rust } from './languages/rust.js';
+import { syntaxOfPath, type Syntax } from './languages/by-extension.js';
 import { parserFor } from './parser.js';
 import { parseProgram, type Program } from './program.js';
 import { isProvenSafe } from './proof.js';
 import { reasonFor } from './reasons.js';
 
-const LANGUAGES = [python, javascript, go, java, ruby, rust];
 const MILLISECONDS_PER_FILE = 5_000;
 
 /** Tests and documentation builds run their own text and trust their own servers on purpose. */
@@ -69,21 +62,8 @@ export async function examineSyntax(
   return examination ?? { answer: 'unknown' };
 }
 
-interface Syntax {
-  language: Language;
-  grammar: string;
-}
-
 function syntaxOf(file: FileChange): Syntax | undefined {
   return file.content === 'text' && file.status !== 'deleted' ? syntaxOfPath(file.path) : undefined;
-}
-
-export function syntaxOfPath(filePath: string): Syntax | undefined {
-  const extension = path.posix.extname(filePath).toLowerCase();
-  return LANGUAGES.flatMap((language) => {
-    const grammar = language.grammars[extension];
-    return grammar ? { language, grammar } : [];
-  })[0];
 }
 
 /** A cheap look at one line, so that most changes load no grammar. */

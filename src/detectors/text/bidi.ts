@@ -16,8 +16,9 @@ const POP_ISOLATE = '\u2069';
 export function findBidiControls(file: FileChange): Detection[] {
   const prose = PROSE_OR_TRANSLATION.test(file.path);
   return linesOf(file).flatMap((line) => {
-    const control = line.kind === 'added' ? CONTROL.exec(line.text)?.[0] : undefined;
-    if (line.kind !== 'added' || control === undefined || isTypography(line.text, prose)) return [];
+    if (line.kind !== 'added') return [];
+    const control = CONTROL.exec(line.text)?.[0];
+    if (control === undefined || isTypography(line.text, prose)) return [];
     const name = `U+${control.charCodeAt(0).toString(16).toUpperCase()}`;
     return {
       code: 'security:bidi-control',

@@ -5,7 +5,7 @@ import type { RuleFigures } from '../figures.js';
 import { percent, rate, sampleToDecide, type Rate } from '../statistics.js';
 import { cull, readiness, type Cull } from '../thresholds.js';
 
-export type Standing = 'may block' | 'too noisy to block' | 'quiet, too few catches' | 'sample too small';
+type Standing = 'may block' | 'too noisy to block' | 'quiet, too few catches' | 'sample too small';
 
 export interface RuleAdvice extends RuleFigures {
   category: string;

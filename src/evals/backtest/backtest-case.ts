@@ -1,9 +1,8 @@
-import type { ReviewJob } from '../../app/job.js';
 import { previewChange } from '../../app/preview-change.js';
 import { InputError } from '../../domain/errors.js';
 import type { Preview } from '../../domain/preview.js';
 import type { Settings } from '../../settings/settings.js';
-import { aliasOf, type Case, type Material } from '../case.js';
+import { aliasOf, jobOf, type Case } from '../case.js';
 import { materialBetween } from '../commit-material.js';
 import { logOf, mainline, type Commit, type History } from './history.js';
 
@@ -35,10 +34,6 @@ export async function selectChanges(history: History, count: number, settings: S
   }
   if (cases.length > 0) return { cases, left_out };
   throw new InputError('The history has no change to review. In a shallow clone, run git fetch --unshallow.');
-}
-
-export function jobOf(material: Material, settings: Settings, credentials: string[] = []): Omit<ReviewJob, 'model'> {
-  return { ...material, settings, credentials, warnings: [] };
 }
 
 /** The change itself and, for a merge, the commits that it brought in. */

@@ -9,7 +9,7 @@ export interface Origin {
   identity: string;
 }
 
-export interface Blamed {
+interface Blamed {
   commit: string;
   /** The search stops here, and older lines are put down to the commit where it stopped. */
   since: string;

@@ -11,6 +11,7 @@ import { logOf, type Commit, type History } from './history.js';
 
 export const LABELS = ['reverted', 'fixed', 'left alone', 'too recent', 'rewritten', 'unreadable'] as const;
 export type Label = (typeof LABELS)[number];
+export type LabelCounts = Partial<Record<Label, number>>;
 
 /** A change counts as left alone only once both have passed. */
 export const PROBATION = { days: 90, changes: 10 };
@@ -50,11 +51,17 @@ export async function inferLabels(
     if (revert) return { label: 'reverted', repairs: [{ commit: revert, lines: null }] };
     if (!written) return { label: 'unreadable', repairs: [] };
     const repairs = repairsOf(written, removals);
-    return { label: repairs.length > 0 ? 'fixed' : await fateOf(subject.commit, written, history, limits), repairs };
+    return { label: repairs.length > 0 ? 'fixed' : await labelOf(subject.commit, written, history, limits), repairs };
   }
   return new Map(
     await limit.map(traced, async ({ subject, written }) => [subject.id, await infer(subject, written)] as const),
   );
+}
+
+export function tally(labels: readonly Label[]): LabelCounts {
+  const counts: LabelCounts = {};
+  for (const label of labels) counts[label] = (counts[label] ?? 0) + 1;
+  return counts;
 }
 
 async function writtenBy(subject: BacktestCase, history: History): Promise<Written | null> {
@@ -87,7 +94,7 @@ function repairsOf(written: Written, removals: ReadonlyMap<string, Removal>): Re
 }
 
 /** Code that was mostly replaced during its probation had no chance to show a defect. */
-async function fateOf(change: Commit, written: Written, { gitDir, tip }: History, limits: Limits): Promise<Label> {
+async function labelOf(change: Commit, written: Written, { gitDir, tip }: History, limits: Limits): Promise<Label> {
   const later = await logOf(gitDir, ['--first-parent', '--reverse', tip, `^${change.sha}`]);
   const end = later
     .slice(PROBATION.changes - 1)

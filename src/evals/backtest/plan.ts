@@ -1,13 +1,12 @@
-import { counted } from '../../domain/text.js';
-import { cost, number } from '../../render/figures.js';
+import { counted, grouped } from '../../domain/text.js';
+import { cost } from '../../render/figures.js';
 import { screen, wrap, type TerminalOptions } from '../../render/screen.js';
 import { renderTable } from '../../render/table.js';
 import type { Settings } from '../../settings/settings.js';
 import { sumOf } from '../statistics.js';
 import type { BacktestCase, Selection } from './backtest-case.js';
 import { dayOf } from './history.js';
-import type { Inference, Label } from './labels.js';
-import { tally } from './report.js';
+import { tally, type Inference, type Label } from './labels.js';
 import { labelsSentence, leftOutSentence } from './wording.js';
 
 interface PlannedChange {
@@ -21,7 +20,7 @@ interface PlannedChange {
 }
 
 /** What a backtest would review and cost, worked out without asking a model. */
-export interface Plan {
+interface Plan {
   model: string;
   max_cost: number;
   estimate: { calls: number; dollars: number | null };
@@ -73,7 +72,7 @@ export function renderPlan(plan: Plan, { width }: TerminalOptions): string {
     ...(labels.length > 0 ? ['Commit', 'Date', 'Inferred label'] : []),
   ];
   const rows = plan.changes.map(({ alias, files, lines, dollars, known }) => [
-    ...[alias, number(files), number(lines), cost(dollars)],
+    ...[alias, grouped(files), grouped(lines), cost(dollars)],
     ...(known ? [known.id, known.date, known.inferred_label] : []),
   ]);
   const sentences = [leftOutSentence(plan.left_out), labels.length > 0 ? labelsSentence(tally(labels)) : ''];

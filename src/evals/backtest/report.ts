@@ -7,7 +7,7 @@ import { mean, shareOf, sumOf, type Mean, type Rate } from '../statistics.js';
 import { adviseOnGate, adviseOnRule, type Advice, type RuleAdvice } from './advice.js';
 import type { BacktestCase, Selection } from './backtest-case.js';
 import type { History } from './history.js';
-import { inferLabels, type Label } from './labels.js';
+import { inferLabels, tally, type LabelCounts } from './labels.js';
 import { testedChange, type TestedChange } from './tested-change.js';
 
 export interface BacktestReport {
@@ -17,7 +17,7 @@ export interface BacktestReport {
   answered_by: string[];
   mode: Mode;
   left_out: Selection['left_out'];
-  inferred_labels: Partial<Record<Label, number>>;
+  inferred_labels: LabelCounts;
   /** Of the reverted or fixed changes. */
   catches: Rate;
   /** Of the changes left alone. */
@@ -32,7 +32,7 @@ export interface BacktestReport {
   changes: TestedChange[];
 }
 
-export interface Backtest {
+interface Backtest {
   history: History;
   leftOut: Selection['left_out'];
   runs: readonly CaseRun<BacktestCase>[];
@@ -78,12 +78,6 @@ export async function scoreBacktest({ history, leftOut, runs }: Backtest, review
     advice: answered ? adviseOnGate({ quiet, catches, rules }, config.gate) : null,
     changes,
   };
-}
-
-export function tally(labels: readonly Label[]): BacktestReport['inferred_labels'] {
-  const counts: BacktestReport['inferred_labels'] = {};
-  for (const label of labels) counts[label] = (counts[label] ?? 0) + 1;
-  return counts;
 }
 
 function costOf(reviewed: readonly TestedChange[]): BacktestReport['cost'] {

@@ -1,7 +1,7 @@
 import { counted } from '../../domain/text.js';
 import { cost, few, shortSha } from '../../render/figures.js';
 import type { Advice, RuleAdvice } from './advice.js';
-import { LABELS, PROBATION, type Label } from './labels.js';
+import { LABELS, PROBATION, type Label, type LabelCounts } from './labels.js';
 import type { BacktestReport } from './report.js';
 import { NEAR } from './tested-change.js';
 
@@ -43,7 +43,7 @@ export function leftOutSentence({ root_commits, nothing_to_review }: BacktestRep
   return parts.length === 0 ? '' : `Left out: ${parts.join(' and ')}.`;
 }
 
-export function labelsSentence(counts: BacktestReport['inferred_labels']): string {
+export function labelsSentence(counts: LabelCounts): string {
   const parts = LABELS.flatMap((label) => (counts[label] ? `${counts[label]} ${LABEL_NAMES[label]}` : []));
   const hint = counts['too recent'] ? ' An earlier --until gives changes more later history.' : '';
   return `Inferred labels: ${parts.join(', ')}.${hint}`;

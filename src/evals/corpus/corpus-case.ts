@@ -12,7 +12,7 @@ export interface CorpusCase extends Case {
   defects: readonly Defect[];
 }
 
-export interface CorpusAccess {
+interface CorpusAccess {
   /** Holds a clone of each repository as `owner/name`. When it is set, nothing is fetched. */
   clones: string | null;
   /** A URL or folder under which each repository lies as `owner/name`. */

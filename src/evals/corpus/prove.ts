@@ -6,7 +6,7 @@ import type { Row } from './rows.js';
 /** What the corpus that ships must hold. Other corpora may be any size. */
 const LEAST = { defective: 40, clean: 30, languages: 4 };
 
-export interface Proof {
+interface Proof {
   summary: string;
   checks: Edge[];
 }

@@ -20,7 +20,7 @@ export interface CorpusReport {
   changes: ScoredChange<Defect>[];
 }
 
-export interface Scoring {
+interface Scoring {
   judge: Model | null;
   settings: Settings;
   config: EvalsConfig;

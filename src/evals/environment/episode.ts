@@ -1,6 +1,6 @@
-import { sumOf } from '../statistics.js';
+import { rounded, sumOf } from '../statistics.js';
 import type { Action } from './action.js';
-import { grade, rounded, type Grading } from './reward.js';
+import { grade, type Grading } from './reward.js';
 import type { Task } from './tasks.js';
 
 const ATTEMPTS = 3;

@@ -8,7 +8,7 @@ import { actionSchema, type Action } from './action.js';
 import { Episode, type Observation } from './episode.js';
 import type { Task } from './tasks.js';
 
-export type Play =
+type Play =
   { kind: 'played'; episode: Episode } | { kind: 'pending'; pending: Pending } | { kind: 'failed'; reason: string };
 
 const SUBMIT_ACTION = 'submit_action';

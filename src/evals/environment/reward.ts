@@ -1,4 +1,4 @@
-import { sumOf } from '../statistics.js';
+import { rounded, sumOf } from '../statistics.js';
 import { SEVERITY_SCALE, type Action } from './action.js';
 import { isBlank, plainWords } from './keywords.js';
 import { isStuffedStatement, isStuffedSuggestion, mostStatements } from './stuffing.js';
@@ -45,10 +45,6 @@ export function grade(action: Action, task: Task, tasks: readonly Task[], earlie
     penalties,
     missed: task.issues.map(({ name }) => name).filter((name) => !named.has(name)),
   };
-}
-
-export function rounded(share: number): number {
-  return Math.round(share * 1e4) / 1e4;
 }
 
 /** The same for two answers that differ only in order, letter case or punctuation. */

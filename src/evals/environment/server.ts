@@ -10,7 +10,7 @@ const HOST = '127.0.0.1';
 const LARGEST_BODY = 65_536;
 const LOCAL_NAME = /^(https?:\/\/)?(127\.0\.0\.1|localhost)(:\d+)?$/i;
 
-export interface Listener {
+interface Listener {
   url: string;
   close(): Promise<void>;
 }

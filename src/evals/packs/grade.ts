@@ -7,7 +7,7 @@ import { defectsNamed, findingsOf, scoredChange, type ScoredChange } from '../sc
 import { rate, shareOf, sumOf, type Rate } from '../statistics.js';
 import type { Expectation, Fixture } from './fixture.js';
 
-export interface GradedCase extends ScoredChange<Expectation> {
+interface GradedCase extends ScoredChange<Expectation> {
   /** Empty when the case passed. */
   failures: string[];
 }

@@ -4,7 +4,7 @@ import { messageOf } from '../../domain/errors.js';
 
 const LARGEST_FILE = 5_000_000;
 
-export type TextFile = { text: string } | { problem: string };
+type TextFile = { text: string } | { problem: string };
 
 export function readTextFile(file: string): TextFile {
   try {

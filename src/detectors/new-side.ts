@@ -1,4 +1,4 @@
-import type { DiffLine, Hunk } from '../../domain/change.js';
+import type { DiffLine, Hunk } from '../domain/change.js';
 
 export type NewLine = Exclude<DiffLine, { kind: 'removed' }>;
 
