@@ -5,24 +5,14 @@
 // For each of the latest non-merge commits, paths and counts must be those of `git diff --numstat`,
 // and every line that is read must be in git's copy of the file at that number.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
+import { withCompiledSources } from './compiled-sources.js';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
 const NO_LIMITS = { diff_bytes: Infinity, files: Infinity };
 const NUMSTAT = /([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g;
 
 function git(clone, args, input = '') {
   return execFileSync('git', ['-C', clone, ...args], { input, maxBuffer: 2 ** 30, stdio: 'pipe' });
-}
-
-async function compileReader(folder) {
-  const tsc = path.join(root, 'node_modules', 'typescript', 'bin', 'tsc');
-  execFileSync(process.execPath, [tsc, '--project', root, '--noCheck', '--outDir', folder], { stdio: 'inherit' });
-  writeFileSync(path.join(folder, 'package.json'), '{ "type": "module" }');
-  return (await import(pathToFileURL(path.join(folder, 'src', 'diff', 'read-diff.js')).href)).readDiff;
 }
 
 const linesOf = (file) => file.hunks.flatMap((hunk) => hunk.lines);
@@ -125,13 +115,6 @@ if (positionals.length === 0 || !/^\d+$/.test(values.commits)) {
   process.exit(2);
 }
 
-// Below node_modules, the compiled files find their dependencies.
-const cache = path.join(root, 'node_modules', '.cache');
-mkdirSync(cache, { recursive: true });
-const folder = mkdtempSync(path.join(cache, 'compare-with-git-'));
-try {
-  const readDiff = await compileReader(folder);
+await withCompiledSources(['diff/read-diff'], ({ readDiff }) => {
   for (const clone of positionals) compareClone(readDiff, clone, values.commits);
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+});

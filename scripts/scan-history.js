@@ -4,15 +4,11 @@
 //
 // It takes the latest non-merge commits of each clone, after leaving out the first --skip of them.
 // Each commit goes through what an offline review does, with the default guardrails.
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { copyWasm } from './copy-wasm.js';
+import { withCompiledSources } from './compiled-sources.js';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const guardrails = JSON.parse(readFileSync(path.join(root, 'config', 'guardrails.json'), 'utf8'));
+const guardrails = JSON.parse(readFileSync(new URL('../config/guardrails.json', import.meta.url), 'utf8'));
 const { limits } = guardrails;
 const MODULES = [
   'detectors/detectors',
@@ -24,16 +20,6 @@ const MODULES = [
   'sources/git',
   'sources/git-repository',
 ];
-
-/** Compiles the sources into `folder`, laid out as the package is, and returns all their exports. */
-async function loadEngine(folder) {
-  const tsc = path.join(root, 'node_modules', 'typescript', 'bin', 'tsc');
-  execFileSync(process.execPath, [tsc, '--project', root, '--noCheck', '--outDir', folder], { stdio: 'inherit' });
-  writeFileSync(path.join(folder, 'package.json'), '{ "type": "module" }');
-  copyWasm(path.join(folder, 'dist', 'wasm'));
-  const load = (name) => import(pathToFileURL(path.join(folder, 'src', `${name}.js`)).href);
-  return Object.assign({}, ...(await Promise.all(MODULES.map(load))));
-}
 
 async function scanCommit(engine, clone, commit, parent) {
   const diff = await engine.gitDiff(clone, parent, commit, limits.diff_bytes);
@@ -85,13 +71,6 @@ if (positionals.length === 0 || !/^\d+ \d+$/.test(`${values.commits} ${values.sk
   process.exit(2);
 }
 
-// Below node_modules, the compiled files find their dependencies.
-const cache = path.join(root, 'node_modules', '.cache');
-mkdirSync(cache, { recursive: true });
-const folder = mkdtempSync(path.join(cache, 'scan-history-'));
-try {
-  const engine = await loadEngine(folder);
+await withCompiledSources(MODULES, async (engine) => {
   for (const target of positionals) await scanClone(engine, target, values);
-} finally {
-  rmSync(folder, { recursive: true, force: true });
-}
+});
