@@ -92,6 +92,7 @@ test('keeps every file that diff -r names', () => {
 });
 
 test('reads a submodule shown as a log', () => {
+  expect(outlines(lines('Submodule dep 1234567..89abcde (constructor)') + DIFF)[0]).toMatch(/^modified/);
   expect(outlines(DIFF + lines('Submodule lib/dep 1234567..89abcde:', '  > Fix'))).toEqual([
     `modified src/x.py ${EDIT}`,
     'modified lib/dep submodule',

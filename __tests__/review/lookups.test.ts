@@ -36,6 +36,12 @@ test('a changed file is read whole, with the change marked', async () => {
 
 test.each([
   ['search', { text: 'limit =', path: '' }, ['Lines that hold "limit =": 1.', 'app/page.py:1: limit = 10']],
+  ['list_files', { path: 'README.md' }, ['"README.md" is a file.']],
+  [
+    'read_file',
+    { path: './app/page.py', from_line: 4, to_line: 4 },
+    ['"app/page.py" has 4 lines.', '-4     return rows', '+4     return rows[:limit]'],
+  ],
   ['list_files', { path: '' }, ['Entries: 2.', 'README.md', 'app/']],
   ['list_files', { path: './app/' }, ['Entries: 2.', 'deep/', 'page.py']],
   ['read_file', { path: 'app/page.py', from_line: 1, to_line: 1 }, ['"app/page.py" has 4 lines.', ' 1 limit = 10']],

@@ -15,7 +15,7 @@ const STATUS_WORDS: Record<string, FileChange['status']> = {
 };
 
 function statusFrom(word = ''): FileChange['status'] {
-  return STATUS_WORDS[word] ?? 'modified';
+  return (Object.hasOwn(STATUS_WORDS, word) && STATUS_WORDS[word]) || 'modified';
 }
 
 /** A line by which Subversion, CVS, Bazaar or Perforce names a file whose hunks may follow. */

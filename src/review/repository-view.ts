@@ -22,7 +22,8 @@ export class RepositoryView {
     this.changed = new Map(files.map((file) => [file.path, file]));
   }
 
-  async read(path: string, from: number, to: number): Promise<string> {
+  async read(given: string, from: number, to: number): Promise<string> {
+    const path = tidied(given);
     const lines = await this.linesAt(path);
     if ('reason' in lines) return `${quoted(path)} cannot be read: ${lines.reason}`;
     const marked = markChange(lines, this.changed.get(path)).slice(Math.max(from, 1) - 1, Math.max(to, 0));
@@ -45,8 +46,9 @@ export class RepositoryView {
   }
 
   async list(folder: string): Promise<string> {
-    const prefix = folder.replace(/^\.(\/|$)|\/$/g, '');
+    const prefix = tidied(folder);
     const { entries, partial } = await this.source.list(prefix);
+    if (entries[0] === prefix) return `${quoted(prefix)} is a file.`;
     const children = new Set(entries.map((path) => path.slice(prefix ? prefix.length + 1 : 0).replace(/\/.*/s, '/')));
     return bounded(`Entries: ${children.size}.${caveat(partial)}`, [...children].map(visible));
   }
@@ -64,6 +66,10 @@ export class RepositoryView {
     const text = await this.redactor.text(file.text, path);
     return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
   }
+}
+
+function tidied(path: string): string {
+  return path.replace(/^\.(\/|$)|\/$/g, '');
 }
 
 /** One entry for each line of the file: that line, with the removed lines that stood next to it. */
