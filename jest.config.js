@@ -11,7 +11,9 @@ const shared = {
 };
 
 export default {
-  testTimeout: 120_000,
+  testTimeout: 300_000,
+  // The end-to-end tests spend much of their time waiting for child processes.
+  maxWorkers: '100%',
   projects: [
     // Needs only Node and git.
     { ...shared, displayName: 'core', testMatch: ['**/*.test.ts'], testPathIgnorePatterns: ['/__tests__/tools/'] },
