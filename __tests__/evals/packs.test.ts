@@ -96,7 +96,7 @@ describe('the eval command', () => {
 
   test('recorded answers replay under a reworded rubric, and a missing turn fails', async () => {
     const cwd = temporaryFolder();
-    const recorded = JSON.parse((await answered(cwd, '--record', 'answers.json')).out);
+    const recorded = JSON.parse((await answered(cwd, '--save-answers', 'answers.json')).out);
     const rules = rubric.map((rule) => ({ ...rule, question: `Well? ${rule.question}` }));
     writeFileSync(path.join(cwd, 'rubric.json'), JSON.stringify({ rules }));
     const replay = [...only, '--answers', 'answers.json', '--config', 'rubric.json'];

@@ -30,7 +30,7 @@ export function addCaseOptions(command: Command): Command {
 export async function reviewerFrom(options: CaseOptions, settings: Settings, io: Io): Promise<Reviewer> {
   const modelFor = await modelFrom(options, settings, io);
   if (!modelFor && !options.offline) {
-    throw new InputError('There is no model to measure. Set ANTHROPIC_API_KEY, or give --agent DIR or --offline.');
+    throw new InputError("There is no model to measure. Set the provider's key, or give --agent DIR or --offline.");
   }
   return {
     settings,

@@ -31,7 +31,7 @@ export async function runChecksCommand(options: ChecksOptions, io: Io): Promise<
     root,
     headSha,
     baseSha,
-    limits: { memoryMegabytes: options.memory, processes: options.processes, diskMegabytes: options.disk },
+    limits: { memoryMegabytes: options.maxMemory, processes: options.maxProcesses, diskMegabytes: options.maxDisk },
     env: io.env,
     onStart: ({ name }) => io.progress(inertLine(`Running ${name}`)),
     onResult: ({ name, status, detail }) =>

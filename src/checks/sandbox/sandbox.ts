@@ -75,6 +75,7 @@ export class Sandbox {
 function remedyFor(stderr: string): string {
   if (stderr.includes('Unknown option')) return 'Install bubblewrap 0.8 or later.';
   if (/execvp|not found|^tar:/m.test(stderr)) return 'It needs bash, GNU tar and, for root, setpriv from util-linux.';
-  if (/ulimit|fork|^$/.test(stderr)) return 'Change --memory, --processes or --disk to what this machine allows.';
+  if (/ulimit|fork|^$/.test(stderr))
+    return 'Change --max-memory, --max-processes or --max-disk to what this machine allows.';
   return 'Bubblewrap must be allowed to create namespaces. On Ubuntu 24.04, run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0. A container must permit them too.';
 }

@@ -7,9 +7,9 @@ export interface ChecksOptions {
   head: string;
   out: string;
   config?: string;
-  memory: number;
-  processes: number;
-  disk: number;
+  maxMemory: number;
+  maxProcesses: number;
+  maxDisk: number;
 }
 
 export function addChecksCommand(program: Command, io: Io): void {
@@ -20,9 +20,9 @@ export function addChecksCommand(program: Command, io: Io): void {
     .requiredOption('--out <file>', 'where to write the result')
     .option('--head <ref>', 'the commit to check', 'HEAD')
     .option('--config <path>', CONFIG_HELP)
-    .option('--memory <MB>', 'memory for one check', wholeNumber, 4096)
-    .option('--processes <count>', 'processes and threads for one check', wholeNumber, 1024)
-    .option('--disk <MB>', "room for a check's copy of the tree, held in memory", wholeNumber, 4096)
+    .option('--max-memory <MB>', 'memory for one check', wholeNumber, 4096)
+    .option('--max-processes <count>', 'processes and threads for one check', wholeNumber, 1024)
+    .option('--max-disk <MB>', "room for a check's copy of the tree, held in memory", wholeNumber, 4096)
     .action(async (options: ChecksOptions) => {
       const { runChecksCommand } = await import('../run-checks.js');
       await runChecksCommand(options, io);

@@ -15,7 +15,7 @@ import { settingsFrom } from '../model-options.js';
 
 interface EvalOptions extends CaseOptions {
   pack?: string;
-  record?: string;
+  saveAnswers?: string;
   answers?: string;
   reviews?: string;
   scenarios?: string;
@@ -29,8 +29,16 @@ export function addEvalCommand(program: Command, io: Io): void {
     .command('eval')
     .description('review the fixture packs and grade each case, or score written reviews')
     .option('--pack <name>', 'only this pack')
-    .option('--record <file>', "save the model's answers")
-    .addOption(new Option('--answers <file>', 'replay saved answers').conflicts(['record', 'agent', 'offline']));
+    .option('--save-answers <file>', "save the model's answers")
+    .addOption(
+      new Option('--answers <file>', 'replay saved answers').conflicts([
+        'saveAnswers',
+        'agent',
+        'agentCommand',
+        'journal',
+        'offline',
+      ]),
+    );
   addCaseOptions(command);
 
   const packOptions = command.options.map((option) => option.attributeName()).filter((name) => name !== 'json');
@@ -76,7 +84,7 @@ async function runEval(options: EvalOptions, io: Io): Promise<void> {
       ? await reviewerFrom(options, settings, io)
       : replayingReviewer(readRecording(path.resolve(io.cwd, options.answers)), settings);
   const recorder =
-    options.record === undefined ? null : recordingReviewer(reviewer, path.resolve(io.cwd, options.record));
+    options.saveAnswers === undefined ? null : recordingReviewer(reviewer, path.resolve(io.cwd, options.saveAnswers));
   const runs = await runFixtures(fixtures, recorder ?? reviewer);
 
   const waiting = waitingOf(runs);
