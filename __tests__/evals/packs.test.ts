@@ -96,20 +96,27 @@ describe('the eval command', () => {
 
   test('recorded answers replay under a reworded rubric, and a missing turn fails', async () => {
     const cwd = temporaryFolder();
-    const recorded = JSON.parse((await answered(cwd, '--save-answers', 'answers.json')).out);
+    const recorded = JSON.parse((await answered(cwd, '--save-answers', 'new/answers.json')).out);
     const rules = rubric.map((rule) => ({ ...rule, question: `Well? ${rule.question}` }));
     writeFileSync(path.join(cwd, 'rubric.json'), JSON.stringify({ rules }));
-    const replay = [...only, '--answers', 'answers.json', '--config', 'rubric.json'];
+    const replay = [...only, '--answers', 'new/answers.json', '--config', 'rubric.json'];
     const replayed = await lazycoder(cwd, [...replay, '--json']);
     expect([replayed.code, JSON.parse(replayed.out)]).toEqual([0, { ...recorded, replayed: true }]);
 
-    const file = path.join(cwd, 'answers.json');
+    const file = path.join(cwd, 'new/answers.json');
     const answers = JSON.parse(readFileSync(file, 'utf8'));
     answers[subject.id].turns.pop();
     writeFileSync(file, JSON.stringify(answers));
     const { code, out } = await lazycoder(cwd, replay);
     expect(code).toBe(1);
     expect(out).toContain(`FAIL ${subject.id}\n  incomplete: `);
+  });
+
+  test('a place where the answers cannot be saved is refused before any is asked for', async () => {
+    const cwd = temporaryFolder();
+    const run = await lazycoder(cwd, [...only, '--agent', 'agent', '--save-answers', '.']);
+    expect(run).toMatchObject({ code: 3, notes: expect.stringContaining('Give --save-answers a writable file.') });
+    expect(readdirSync(cwd)).toEqual([]);
   });
 
   test.each([

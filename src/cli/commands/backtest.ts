@@ -12,7 +12,7 @@ import {
 } from '../cases.js';
 import type { Io } from '../io.js';
 import { settingsFrom } from '../model-options.js';
-import { writeOutput } from '../output-file.js';
+import { checkOutputWritable, writeOutput } from '../output-file.js';
 
 interface BacktestOptions extends CaseOptions {
   last: string;
@@ -70,6 +70,9 @@ async function runBacktest(repo: string, options: BacktestOptions, io: Io): Prom
   const { runCapped } = await import('../../evals/backtest/run-capped.js');
   const { waitingOf } = await import('../../evals/run-cases.js');
 
+  const html = options.html === undefined ? null : path.resolve(io.cwd, options.html);
+  if (html) await checkOutputWritable(html, '--html');
+
   const { history, settings, selection } = await select(repo, options, io);
   const paid = !options.offline && options.agent === undefined;
   const journal = paid ? path.resolve(io.cwd, options.journal ?? path.join(options.work, 'journal')) : null;
@@ -87,6 +90,6 @@ async function runBacktest(repo: string, options: BacktestOptions, io: Io): Prom
   io.progress('Reading later history');
   const report = await scoreBacktest({ history, leftOut: selection.left_out, runs }, reviewer);
   io.out(options.json ? inertJson(report, 2) : renderBacktest(report, io.style));
-  if (options.html !== undefined) await writeOutput(path.resolve(io.cwd, options.html), '--html', renderPage(report));
+  if (html) await writeOutput(html, '--html', renderPage(report));
   io.exit(report.changes.every(({ problem }) => problem === null) ? 0 : EXIT_FELL_SHORT);
 }

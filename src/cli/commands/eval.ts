@@ -12,6 +12,7 @@ import {
 } from '../cases.js';
 import type { Io } from '../io.js';
 import { settingsFrom } from '../model-options.js';
+import { checkOutputWritable, writeOutput } from '../output-file.js';
 
 interface EvalOptions extends CaseOptions {
   pack?: string;
@@ -77,14 +78,16 @@ async function runEval(options: EvalOptions, io: Io): Promise<void> {
   const { renderPackReport } = await import('../../evals/packs/render-report.js');
   const { loadFixtures, runFixtures } = await import('../../evals/packs/run-packs.js');
 
+  const answersFile = options.saveAnswers === undefined ? null : path.resolve(io.cwd, options.saveAnswers);
+  if (answersFile) await checkOutputWritable(answersFile, '--save-answers');
+
   const settings = await settingsFrom(options, io);
   const fixtures = selectCases(loadFixtures(options.pack, settings.guardrails.limits), options.only);
   const reviewer =
     options.answers === undefined
       ? await reviewerFrom(options, settings, io)
       : replayingReviewer(readRecording(path.resolve(io.cwd, options.answers)), settings);
-  const recorder =
-    options.saveAnswers === undefined ? null : recordingReviewer(reviewer, path.resolve(io.cwd, options.saveAnswers));
+  const recorder = answersFile === null ? null : recordingReviewer(reviewer, answersFile);
   const runs = await runFixtures(fixtures, recorder ?? reviewer);
 
   const waiting = waitingOf(runs);
@@ -92,7 +95,7 @@ async function runEval(options: EvalOptions, io: Io): Promise<void> {
     reportWaiting(waiting, options, io);
     return;
   }
-  recorder?.save();
+  if (recorder) await writeOutput(recorder.file, '--save-answers', recorder.contents());
   if (!options.score) {
     const reviewable = runs.filter(({ subject }) => subject.expected.refusal === undefined);
     return reportDone(reviewable, io);

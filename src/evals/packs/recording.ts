@@ -1,6 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { InputError, messageOf } from '../../domain/errors.js';
 import { compareText } from '../../domain/text.js';
 import type { Model, ModelReply } from '../../review/model.js';
 import { readJsonFile } from '../../settings/config-file.js';
@@ -22,8 +21,13 @@ export function readRecording(file: string): Recording {
   return new Map(Object.entries(readJsonFile(file, z.record(z.string(), takeSchema))));
 }
 
-/** The same reviewer, whose answers `save` adds to a file. A case that gets no answer in this run keeps its old ones. */
-export function recordingReviewer(reviewer: Reviewer, file: string): Reviewer & { save(): void } {
+interface Recorder extends Reviewer {
+  file: string;
+  /** What `file` should hold now. A case that got no answer in this run keeps its old ones. */
+  contents(): string;
+}
+
+export function recordingReviewer(reviewer: Reviewer, file: string): Recorder {
   const recording: Recording = existsSync(file) ? readRecording(file) : new Map<string, Take>();
   return {
     ...reviewer,
@@ -31,7 +35,8 @@ export function recordingReviewer(reviewer: Reviewer, file: string): Reviewer & 
       const model = reviewer.modelFor(treeNote, caseId);
       return model && recordingModel(model, caseId, recording);
     },
-    save: () => writeRecording(file, recording),
+    file,
+    contents: () => textOf(recording),
   };
 }
 
@@ -39,13 +44,9 @@ export function replayingReviewer(recording: Recording, settings: Settings): Rev
   return { settings, modelFor: (_, caseId) => replayingModel(caseId, recording), credentials: [], trees: null };
 }
 
-function writeRecording(file: string, recording: Recording): void {
+function textOf(recording: Recording): string {
   const takes = [...recording].sort(([a], [b]) => compareText(a, b));
-  try {
-    writeFileSync(file, `${JSON.stringify(Object.fromEntries(takes), null, 1)}\n`);
-  } catch (error) {
-    throw new InputError(`Cannot write the answers to ${file}: ${messageOf(error)}`, { cause: error });
-  }
+  return `${JSON.stringify(Object.fromEntries(takes), null, 1)}\n`;
 }
 
 function recordingModel(model: Model, caseId: string, recording: Recording): Model {
