@@ -11,16 +11,16 @@ const advised = (rule_id, severity, noise, caught = rate(0, 20)) =>
   adviseOnRule({ rule_id, severity, noise, hits: caught.count, abstention: rate(0, 9) }, caught, config);
 
 test.each([
-  ['high', [0, 72], [0, 20], { standing: 'sample too small', changes_needed: 73, setting: null }],
-  ['high', [0, 0], [0, 0], { standing: 'sample too small', changes_needed: 73, setting: null }],
-  ['high', [0, 73], [0, 20], { standing: 'may block', changes_needed: null, setting: null }],
-  ['high', [3, 20], [1, 20], { standing: 'too noisy to block', supported_cull: 'keep', setting: null }],
+  ['high', [0, 72], [0, 20], { standing: 'sample_too_small', changes_needed: 73, setting: null }],
+  ['high', [0, 0], [0, 0], { standing: 'sample_too_small', changes_needed: 73, setting: null }],
+  ['high', [0, 73], [0, 20], { standing: 'may_block', changes_needed: null, setting: null }],
+  ['high', [3, 20], [1, 20], { standing: 'too_noisy', supported_cull: 'keep', setting: null }],
   ['high', [20, 100], [1, 20], { supported_cull: 'demote', setting: 'medium' }],
   ['low', [3, 10], [0, 20], { supported_cull: 'keep', setting: null }],
   ['low', [40, 100], [0, 20], { supported_cull: 'delete', setting: 'off' }],
   ['low', [40, 100], [0, 0], { setting: null }],
-  ['medium', [0, 100], [1, 20], { standing: 'quiet, too few catches', setting: null }],
-  ['medium', [0, 100], [8, 20], { standing: 'may block', setting: 'high' }],
+  ['medium', [0, 100], [1, 20], { standing: 'too_few_catches', setting: null }],
+  ['medium', [0, 100], [8, 20], { standing: 'may_block', setting: 'high' }],
 ])('a %s rule with noise %j and catches %j', (severity, noise, caught, expected) => {
   expect(advised('R1', severity, rate(...noise), rate(...caught))).toMatchObject(expected);
 });
@@ -28,7 +28,7 @@ test.each([
 test('perfect figures on a small sample earn no gate, and the size that would is given', () => {
   const rules = [advised('R7', 'high', rate(0, 10))];
   expect(adviseOnGate({ quiet: rate(10, 10), catches: rate(2, 2), rules }, config.gate)).toEqual({
-    gate: 'sample too small',
+    gate: 'sample_too_small',
     reasons: [/quiet.* 16 changes/, /catches.* 4 changes/, /R7.* 73 changes/].map(expect.stringMatching),
     settings: 'fail-on: never\n',
   });
@@ -37,7 +37,7 @@ test('perfect figures on a small sample earn no gate, and the size that would is
 test('a gate is not ready when even the best end of an interval falls short', () => {
   const rules = [advised('R7', 'high', rate(0, 100))];
   expect(adviseOnGate({ quiet: rate(99, 100), catches: rate(1, 20), rules }, config.gate)).toMatchObject({
-    gate: 'not ready',
+    gate: 'not_ready',
     reasons: ['recall is under 50%'],
   });
 });

@@ -29,7 +29,7 @@ test('a finding near the fixed line is a catch, one further off is not, and one 
     expect(notes).toMatch(/^Estimate for 3 changes .* cost \$\d.* whole backtest is \$5\.00/);
     const report = JSON.parse(out);
     expect(report).toMatchObject({
-      inferred_labels: { fixed: 2, 'left alone': 1 },
+      inferred_labels: { fixed: 2, left_alone: 1 },
       catches: { count: 1, total: 2 },
       quiet: { count: 0, total: 1 },
       advice: { settings: 'fail-on: never\n' },
@@ -91,7 +91,7 @@ test('an agent sees no commit, message, label or history', async () => {
   const plan = (await lazycoder(cwd, [...args, '--dry-run'])).out;
   expect(out).toBe('done\n');
   const telling = repository.git('log', '--format=%h%n%s', 'until').trim().split('\n');
-  for (const text of [...telling, 'Fix the sign', 'left alone', repository.dir])
+  for (const text of [...telling, 'Fix the sign', 'left alone', 'left_alone', repository.dir])
     expect(seen + plan).not.toContain(text);
   const trees = path.join(cwd, 'work', 'trees');
   expect(
@@ -129,6 +129,7 @@ test.each([
   [backtest('--until', 'nowhere'), '"nowhere" is not a commit'],
   [backtest('--until', 'until~3'), 'no change to review'],
   [backtest('--html', 'page.html', '--no-score'), 'cannot be used with'],
+  [backtest('--agent', 'agent', '--html', '.'), 'Give --html a writable file'],
   [backtest(), 'There is no model to measure'],
 ])('bad usage %# exits 3 and says why', async (args, message) => {
   expect(await lazycoder(temporaryFolder(), args)).toMatchObject({ code: 3, notes: expect.stringContaining(message) });

@@ -46,7 +46,7 @@ test('each change gets the label that later history supports', async () => {
   expect(await labelsOf(path.join(repository.dir, 'src'), 'until')).toEqual({
     left_out: { root_commits: 1, nothing_to_review: 2 },
     'Add a': ['fixed', ['Fix a crash', 'src/a.py:5']],
-    'Add b': ['left alone'],
+    'Add b': ['left_alone'],
     'Add c': ['reverted', ['Revert "Add c"']],
     'Add d': ['rewritten'],
     'Add e (#12)': ['reverted', ['Revert "Add e" (#13)']],
@@ -71,8 +71,8 @@ test('lines are traced into and out of merged branches, and numbered as the merg
 
   expect(await labelsOf(dir)).toMatchObject({
     'Add a': ['fixed', ['Fix the sign', 'a.py:6'], ['Fix a regression', 'a.py:16']],
-    'Fix the total': ['too recent'],
-    'Fix a regression': ['too recent'],
+    'Fix the total': ['too_recent'],
+    'Fix a regression': ['too_recent'],
   });
 });
 

@@ -15,7 +15,7 @@ test.each([
   ['high', 0, 10, 0, 'keep'],
   ['high', 0, 11, 0, 'demote'],
   ['medium', 0, 0, 50, 'keep'],
-  ['medium', 0, 0, 51, 'needs context'],
+  ['medium', 0, 0, 51, 'needs_context'],
   ['medium', 0, 1, 51, 'keep'],
 ])('a %s rule with %i hits, noise %i and abstention %i in 100: %s', (severity, hits, noise, abstention, advice) => {
   expect(cull({ severity, hits, noise: of100(noise), abstention: of100(abstention) }, config.cull)).toBe(advice);

@@ -28,7 +28,7 @@ function cullEdges(limits: EvalsConfig['cull']): Edge[] {
     ['a high rule with noise at its limit', { severity: 'high', hits: 1, noise: at(demotion) }, 'keep'],
     ['a high rule with noise over its limit', { severity: 'high', hits: 1, noise: over(demotion) }, 'demote'],
     ['abstention at the limit', { abstention: at(doubt) }, 'keep'],
-    ['abstention over the limit while quiet', { abstention: over(doubt) }, 'needs context'],
+    ['abstention over the limit while quiet', { abstention: over(doubt) }, 'needs_context'],
     ['abstention over the limit with noise', { abstention: over(doubt), noise: over(0) }, 'keep'],
   ];
   return edges.map(([situation, evidence, expected]) => ({

@@ -2,7 +2,7 @@ import type { Severity } from '../domain/rubric.js';
 import type { EvalsConfig } from './evals-config.js';
 import { percent, type Rate } from './statistics.js';
 
-export type Cull = 'delete' | 'demote' | 'needs context' | 'keep';
+export type Cull = 'delete' | 'demote' | 'needs_context' | 'keep';
 
 export interface RuleEvidence {
   severity: Severity;
@@ -29,7 +29,7 @@ export interface Readiness {
 export function cull({ severity, hits, noise, abstention }: RuleEvidence, limits: EvalsConfig['cull']): Cull {
   if (above(noise, limits.delete_above_noise) && hits === 0) return 'delete';
   if (severity === 'high' && above(noise, limits.demote_above_noise)) return 'demote';
-  if (above(abstention, limits.needs_context_above_abstention) && noise.count === 0) return 'needs context';
+  if (above(abstention, limits.needs_context_above_abstention) && noise.count === 0) return 'needs_context';
   return 'keep';
 }
 

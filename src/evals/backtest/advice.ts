@@ -5,7 +5,7 @@ import type { RuleFigures } from '../figures.js';
 import { percent, rate, sampleToDecide, type Rate } from '../statistics.js';
 import { cull, readiness, type Cull } from '../thresholds.js';
 
-type Standing = 'may block' | 'too noisy to block' | 'quiet, too few catches' | 'sample too small';
+type Standing = 'may_block' | 'too_noisy' | 'too_few_catches' | 'sample_too_small';
 
 export interface RuleAdvice extends RuleFigures {
   category: string;
@@ -20,7 +20,7 @@ export interface RuleAdvice extends RuleFigures {
 }
 
 export interface Advice {
-  gate: 'ready' | 'not ready' | 'sample too small';
+  gate: 'ready' | 'not_ready' | 'sample_too_small';
   /** What keeps the gate from being ready. */
   reasons: string[];
   /** Lines for `.lazycoder.yml`. */
@@ -51,24 +51,24 @@ export function adviseOnRule(
     caught,
     supported_cull: supported,
     standing,
-    changes_needed: standing === 'sample too small' ? needed : null,
+    changes_needed: standing === 'sample_too_small' ? needed : null,
     setting: settingFor(severity, supported, standing, caught),
   };
 }
 
 function standingOf({ noise, severity }: RuleFigures, caught: Rate, limit: number): Standing {
   const [least, most] = noise.interval ?? [0, 1];
-  if (least > limit) return 'too noisy to block';
-  if (most > limit) return 'sample too small';
+  if (least > limit) return 'too_noisy';
+  if (most > limit) return 'sample_too_small';
   // Silence is no reason to promote a rule: it must catch more often than it fires in vain.
-  return severity === 'high' || (caught.interval?.[0] ?? 0) > most ? 'may block' : 'quiet, too few catches';
+  return severity === 'high' || (caught.interval?.[0] ?? 0) > most ? 'may_block' : 'too_few_catches';
 }
 
 function settingFor(severity: Severity, supported: Cull, standing: Standing, caught: Rate): RuleAdvice['setting'] {
   // With nothing to catch, catching nothing is no fault.
   if (supported === 'delete' && caught.total > 0) return 'off';
   if (severity === 'high') return supported === 'delete' || supported === 'demote' ? 'medium' : null;
-  return standing === 'may block' ? 'high' : null;
+  return standing === 'may_block' ? 'high' : null;
 }
 
 /** The gate is ready if it is at the worst end of every interval, and not ready if it is not even at the best. */
@@ -93,8 +93,8 @@ export function adviseOnGate(sample: Sample, limits: EvalsConfig['gate']): Advic
     ...(changed.length > 0 && { rules: Object.fromEntries(changed) }),
   });
   if (ready) return { gate: 'ready', reasons: [], settings };
-  if (failings.length > 0) return { gate: 'not ready', reasons: failings, settings };
-  return { gate: 'sample too small', reasons: openQuestions({ ...sample, rules: blocking }, limits), settings };
+  if (failings.length > 0) return { gate: 'not_ready', reasons: failings, settings };
+  return { gate: 'sample_too_small', reasons: openQuestions({ ...sample, rules: blocking }, limits), settings };
 }
 
 function openQuestions({ quiet, catches, rules }: Sample, limits: EvalsConfig['gate']): string[] {

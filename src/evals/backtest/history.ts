@@ -1,7 +1,8 @@
 import { InputError } from '../../domain/errors.js';
 import { gitFolder } from '../../sources/git-objects.js';
 import { NoRepositoryError } from '../../sources/git-process.js';
-import { git, mergeBase, resolveCommit } from '../../sources/git-repository.js';
+import { git } from '../../sources/git-process.js';
+import { mergeBase, resolveCommit } from '../../sources/git-repository.js';
 
 /** Changes are taken from `until` backwards, and judged by what happened up to `tip`. */
 export interface History {

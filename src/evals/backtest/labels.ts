@@ -9,7 +9,7 @@ import { codeLines, isSource, reverts } from './fix-signs.js';
 import { PARALLEL_GIT, removalsByFixes, type Removal } from './fixes.js';
 import { logOf, type Commit, type History } from './history.js';
 
-export const LABELS = ['reverted', 'fixed', 'left alone', 'too recent', 'rewritten', 'unreadable'] as const;
+export const LABELS = ['reverted', 'fixed', 'left_alone', 'too_recent', 'rewritten', 'unreadable'] as const;
 export type Label = (typeof LABELS)[number];
 export type LabelCounts = Partial<Record<Label, number>>;
 
@@ -99,8 +99,8 @@ async function labelOf(change: Commit, written: Written, { gitDir, tip }: Histor
   const end = later
     .slice(PROBATION.changes - 1)
     .find(({ time }) => time - change.time >= PROBATION.days * SECONDS_A_DAY);
-  if (!end) return 'too recent';
-  if (written.length === 0) return 'left alone';
+  if (!end) return 'too_recent';
+  if (written.length === 0) return 'left_alone';
 
   const since = await changeBetween(gitDir, change.sha, end.sha, limits).catch(unreadable);
   if (!since) return 'unreadable';
@@ -109,5 +109,5 @@ async function labelOf(change: Commit, written: Written, { gitDir, tip }: Histor
     const removed = new Set(own.length === 0 ? [] : codeLines(file, 'removed'));
     return own.filter(({ line }) => removed.has(line)).length;
   };
-  return sumOf(since.files, lostIn) * 2 >= written.length ? 'rewritten' : 'left alone';
+  return sumOf(since.files, lostIn) * 2 >= written.length ? 'rewritten' : 'left_alone';
 }

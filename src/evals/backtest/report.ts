@@ -52,7 +52,7 @@ export async function scoreBacktest({ history, leftOut, runs }: Backtest, review
 
   const reviewed = changes.filter(({ verdict }) => verdict !== null);
   const repaired = reviewed.filter(({ defects }) => defects.length > 0);
-  const leftAlone = reviewed.filter(({ inferred_label }) => inferred_label === 'left alone');
+  const leftAlone = reviewed.filter(({ inferred_label }) => inferred_label === 'left_alone');
   const { changes_caught: catches, quiet, ...figures } = figuresOf([...repaired, ...leftAlone], rubric, config);
   const rules = figures.rules.map((rule, index) => {
     const caught = shareOf(repaired, (change) => defectsNamed(findingsUnder(rule.rule_id, change)) > 0);

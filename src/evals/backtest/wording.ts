@@ -8,8 +8,8 @@ import { NEAR } from './tested-change.js';
 export const LABEL_NAMES: Record<Label, string> = {
   reverted: 'reverted',
   fixed: 'later fixed',
-  'left alone': 'left alone',
-  'too recent': 'unlabelled (too recent)',
+  left_alone: 'left alone',
+  too_recent: 'unlabelled (too recent)',
   rewritten: 'unlabelled (rewritten for other reasons)',
   unreadable: 'unlabelled (too large to trace)',
 };
@@ -24,8 +24,15 @@ export const NO_ADVICE = 'No model answered, so the rubric was not evaluated and
 
 const GATE_SENTENCES: Record<Advice['gate'], string> = {
   ready: 'A blocking gate is ready, even at the worst end of every interval.',
-  'not ready': 'A blocking gate is not ready, even at the best end of every interval:',
-  'sample too small': 'The sample is too small to say whether a blocking gate is ready:',
+  not_ready: 'A blocking gate is not ready, even at the best end of every interval:',
+  sample_too_small: 'The sample is too small to say whether a blocking gate is ready:',
+};
+
+const STANDINGS: Record<RuleAdvice['standing'], string> = {
+  may_block: 'may block',
+  too_noisy: 'too noisy to block',
+  too_few_catches: 'quiet, too few catches',
+  sample_too_small: 'sample too small',
 };
 
 export function scopeSentence({ changes, until, tip, answered_by, mode }: BacktestReport): string {
@@ -45,7 +52,7 @@ export function leftOutSentence({ root_commits, nothing_to_review }: BacktestRep
 
 export function labelsSentence(counts: LabelCounts): string {
   const parts = LABELS.flatMap((label) => (counts[label] ? `${counts[label]} ${LABEL_NAMES[label]}` : []));
-  const hint = counts['too recent'] ? ' An earlier --until gives changes more later history.' : '';
+  const hint = counts.too_recent ? ' An earlier --until gives changes more later history.' : '';
   return `Inferred labels: ${parts.join(', ')}.${hint}`;
 }
 
@@ -60,14 +67,14 @@ export function gateSentence({ gate }: Advice): string {
 }
 
 export function blockersSentence(rules: readonly RuleAdvice[]): string {
-  const earned = rules.filter(({ standing }) => standing === 'may block').map(({ rule_id }) => rule_id);
+  const earned = rules.filter(({ standing }) => standing === 'may_block').map(({ rule_id }) => rule_id);
   return earned.length === 0
     ? 'No rule has earned the right to block.'
     : `Earned the right to block: ${few(earned, earned.length)}.`;
 }
 
 export function standingOf({ standing, changes_needed }: RuleAdvice): string {
-  return changes_needed === null ? standing : `${standing} (needs ${changes_needed})`;
+  return changes_needed === null ? STANDINGS[standing] : `${STANDINGS[standing]} (needs ${changes_needed})`;
 }
 
 /** A cull that only the point estimate supports is in doubt. */

@@ -32,7 +32,7 @@ function groupOf(change: TestedChange): keyof typeof GROUPS {
   if (change.problem !== null && findings.length === 0) return 'unreviewed';
   if (change.defects.length > 0) return defectsNamed(findings) > 0 ? 'caught' : 'missed';
   if (findings.length === 0) return 'quiet';
-  return change.inferred_label === 'left alone' ? 'noise' : 'unlabelled';
+  return change.inferred_label === 'left_alone' ? 'noise' : 'unlabelled';
 }
 
 function article({ id, title, date, inferred_label, verdict, problem, claims, defects }: TestedChange): Markup {
