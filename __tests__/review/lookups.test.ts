@@ -1,3 +1,4 @@
+import { readDiff } from '../../src/diff/read-diff.js';
 import { GITHUB_TOKEN, review } from '../support/review-job.js';
 import { promptsOf, scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
 
@@ -32,6 +33,15 @@ test('a changed file is read whole, with the change marked', async () => {
   expect(record.lookups).toMatchObject([
     { tool: 'read_file', query: '{"path":"app/page.py","from_line":1,"to_line":999}' },
   ]);
+});
+
+test('lines removed with no context stand where they stood', async () => {
+  const hunks = ['@@ -2 +1,0 @@', '-b', '@@ -4,0 +4 @@', '+x', '@@ -6,2 +5,0 @@', '-f', '-g'];
+  const diff = Buffer.from(['--- a/list.txt', '+++ b/list.txt', ...hunks, ''].join('\n'));
+  const change = readDiff(diff, { diff_bytes: Infinity, files: Infinity });
+  const range = { path: 'list.txt', from_line: 1, to_line: 9 };
+  const { lines } = await lookUp('read_file', range, { change, tree: { 'list.txt': 'a\nc\nd\nx\ne\n' } });
+  expect(lines.slice(1)).toEqual([' 1 a', '-2 b', ' 2 c', ' 3 d', '+4 x', ' 5 e', '-6 f', '-7 g']);
 });
 
 test.each([

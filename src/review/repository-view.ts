@@ -75,17 +75,19 @@ function tidied(path: string): string {
 /** One entry for each line of the file: that line, with the removed lines that stood next to it. */
 function markChange(lines: readonly string[], change: FileChange | undefined): DiffLine[][] {
   const marked = lines.map((text, index): DiffLine[] => [{ kind: 'context', text, oldLine: 0, newLine: index + 1 }]);
-  let removed: DiffLine[] = [];
-  let last: DiffLine[] | undefined;
+  // A hunk with no context has no line of the new side, so a removed line is placed by the lines gained before it.
+  let gained = 0;
   for (const line of change ? linesOf(change) : []) {
     if (line.kind === 'removed') {
-      removed.push(line);
-    } else if (line.newLine <= marked.length) {
-      last = marked[line.newLine - 1] = [...removed, line];
-      removed = [];
+      const next = marked[line.oldLine + gained - 1];
+      if (next) next.splice(-1, 0, line);
+      else marked.at(-1)?.push(line);
+      gained -= 1;
+    } else {
+      marked[line.newLine - 1]?.splice(-1, 1, line);
+      gained = line.kind === 'added' ? gained + 1 : line.newLine - line.oldLine;
     }
   }
-  last?.push(...removed);
   return marked;
 }
 
