@@ -1,8 +1,19 @@
-import { copyFileSync, mkdirSync } from 'node:fs';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const GRAMMARS = ['python', 'javascript', 'typescript', 'tsx', 'go', 'java', 'ruby', 'rust'];
+
+/** The package that the grammars come from ships none of their own notices. */
+const NOTICE = `Each grammar is from github.com/tree-sitter, under the MIT licence, whose text is in LICENSE.web-tree-sitter.
+
+tree-sitter-go, tree-sitter-javascript: Copyright (c) 2014 Max Brunsfeld
+tree-sitter-java: Copyright (c) 2017 Ayman Nadeem
+tree-sitter-python: Copyright (c) 2016 Max Brunsfeld
+tree-sitter-ruby: Copyright (c) 2016 Rob Rix
+tree-sitter-rust: Copyright (c) 2017 Maxim Sokolov
+tree-sitter-typescript, with tsx: Copyright (c) 2017 Max Brunsfeld
+`;
 
 const modules = fileURLToPath(new URL('../node_modules', import.meta.url));
 const runtime = path.join(modules, 'web-tree-sitter');
@@ -17,5 +28,5 @@ export function copyWasm(toDir) {
   copy(path.join(runtime, 'LICENSE'), 'LICENSE.web-tree-sitter');
   for (const grammar of GRAMMARS) copy(path.join(grammars, 'wasm', `tree-sitter-${grammar}.wasm`));
   copy(path.join(grammars, 'LICENSE'), 'LICENSE.tree-sitter-wasm');
-  copy(path.join(grammars, 'cgmanifest.json'), 'grammar-sources.json');
+  writeFileSync(path.join(toDir, 'LICENSE.grammars'), NOTICE);
 }
