@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { ReviewJob } from '../app/job.js';
-import { maskProse } from '../app/mask-prose.js';
+import { fitToKeep } from '../app/kept-observations.js';
 import { readObservations } from '../app/observations.js';
-import { prepare } from '../app/prepare.js';
-import { lineAt } from '../domain/change.js';
 import type { Diagnostic, Observations } from '../domain/check.js';
 import { InputError } from '../domain/errors.js';
 import { sha256 } from '../domain/hash.js';
@@ -52,19 +50,4 @@ export async function observe(run: ActionRun, job: Job, earlier: Observed | unde
   };
   const observed: Observed = { sha: event.headSha, results: hasResults ? { ...results, key } : recalled, sarif };
   return { observations, observed: observed.results || sarif ? observed : undefined };
-}
-
-/**
- * Only what the review takes in, and masked, because anyone can read the state. The redactor must be one that has read
- * the change, since a tool may quote a secret from it without the context that gives it away.
- */
-async function fitToKeep(job: Job, observations: Observations): Promise<Observations> {
-  if (observations.checks.length + observations.diagnostics.length === 0) return observations;
-  const { files, redactor } = await prepare(job);
-  const byPath = new Map(files.map((file) => [file.path, file]));
-  const diagnostics = observations.diagnostics.filter((diagnostic) => {
-    const file = byPath.get(diagnostic.path);
-    return file && lineAt(file, 'new', diagnostic.line)?.kind === 'added';
-  });
-  return maskProse({ ...observations, diagnostics }, redactor);
 }

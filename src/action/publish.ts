@@ -2,6 +2,7 @@ import * as core from '@actions/core';
 import { messageOf } from '../domain/errors.js';
 import { EXIT_CODES, EXIT_NO_VERDICT } from '../domain/gate.js';
 import { clip, counted } from '../domain/text.js';
+import { wasFullyReviewed } from '../domain/verdict.js';
 import { renderNotReviewed } from '../render/not-reviewed.js';
 import type { Conclusion, Ignored, NotReviewed, Reviewed } from './conclusion.js';
 import type { Log } from './log.js';
@@ -21,8 +22,7 @@ export async function publish(conclusion: Conclusion, headSha: string | null, lo
 }
 
 function announceReview({ record, failsBy, summary, paths }: Reviewed, log: Log): string {
-  const readEverything = record.complete && !record.offline && record.verdict !== 'SKIPPED';
-  setOutputs(record.verdict, EXIT_CODES[record.verdict], paths, readEverything);
+  setOutputs(record.verdict, EXIT_CODES[record.verdict], paths, wasFullyReviewed(record));
   for (const warning of record.warnings) log.warning(warning);
   for (const { rule_id, severity, location, reason } of record.findings.slice(0, LOGGED_FINDINGS))
     log.info(`${rule_id} (${severity}) ${location.file}:${location.line}: ${clip(reason, 500)}`);

@@ -1,5 +1,5 @@
 import { buildRecord } from '../domain/record.js';
-import type { Totals, Usage } from '../domain/usage.js';
+import { addUsage } from '../domain/usage.js';
 import type { State } from '../github/state.js';
 import type { Memory } from '../review/memory.js';
 import type { Reviewer } from './reviewer.js';
@@ -44,23 +44,4 @@ function sameAs(one: Fingerprinted): (other: Fingerprinted) => boolean {
 
 function union<T extends Fingerprinted>(first: readonly T[], second: readonly T[]): T[] {
   return [...first, ...second.filter((entry) => !first.some(sameAs(entry)))];
-}
-
-function addUsage(a: Usage, b: Usage): Usage {
-  const stages = { ...a.stages };
-  for (const [stage, totals] of Object.entries(b.stages))
-    stages[stage] = stages[stage] ? addTotals(stages[stage], totals) : totals;
-  return { ...addTotals(a, b), stages };
-}
-
-function addTotals(a: Totals, b: Totals): Totals {
-  return {
-    calls: a.calls + b.calls,
-    unreported_calls: a.unreported_calls + b.unreported_calls,
-    input_tokens: a.input_tokens + b.input_tokens,
-    output_tokens: a.output_tokens + b.output_tokens,
-    cache_read_tokens: a.cache_read_tokens + b.cache_read_tokens,
-    cache_write_tokens: a.cache_write_tokens + b.cache_write_tokens,
-    dollars: a.dollars === null || b.dollars === null ? null : a.dollars + b.dollars,
-  };
 }

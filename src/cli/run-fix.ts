@@ -5,7 +5,7 @@ import { counted } from '../domain/text.js';
 import { inertLine } from '../render/inert.js';
 import { palette } from '../render/palette.js';
 import { renderTerminal } from '../render/terminal.js';
-import { git } from '../sources/git-repository.js';
+import { git } from '../sources/git-process.js';
 import { applyRound, fixablesOf, type Round } from './apply-round.js';
 import type { FixOptions } from './commands/fix.js';
 import { fixDiff } from './fix-diff.js';

@@ -53,3 +53,22 @@ function total(calls: readonly Call[]): Totals {
     dollars: calls.some((call) => call.dollars === null) ? null : Number(sum((call) => call.dollars).toFixed(6)),
   };
 }
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  const stages = { ...a.stages };
+  for (const [stage, totals] of Object.entries(b.stages))
+    stages[stage] = stages[stage] ? addTotals(stages[stage], totals) : totals;
+  return { ...addTotals(a, b), stages };
+}
+
+function addTotals(a: Totals, b: Totals): Totals {
+  return {
+    calls: a.calls + b.calls,
+    unreported_calls: a.unreported_calls + b.unreported_calls,
+    input_tokens: a.input_tokens + b.input_tokens,
+    output_tokens: a.output_tokens + b.output_tokens,
+    cache_read_tokens: a.cache_read_tokens + b.cache_read_tokens,
+    cache_write_tokens: a.cache_write_tokens + b.cache_write_tokens,
+    dollars: a.dollars === null || b.dollars === null ? null : a.dollars + b.dollars,
+  };
+}

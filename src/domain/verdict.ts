@@ -22,6 +22,11 @@ export function decide(evidence: Evidence): Decision {
   return { verdict: verdictOf(evidence, complete), complete };
 }
 
+/** Whether a model answered the whole rubric, so that having no finding means something. */
+export function wasFullyReviewed({ complete, offline, verdict }: Decision & Pick<Evidence, 'offline'>): boolean {
+  return complete && !offline && verdict !== 'SKIPPED';
+}
+
 function verdictOf({ rule_results: results, files, offline }: Evidence, complete: boolean): Verdict {
   const failed = results.filter((result) => result.outcome === 'fail');
   if (failed.some((result) => result.severity === 'high')) return 'BLOCK';

@@ -2,6 +2,7 @@ import type { Location } from '../domain/finding.js';
 import type { ReviewRecord } from '../domain/record.js';
 import type { Severity } from '../domain/rubric.js';
 import { counted } from '../domain/text.js';
+import { wasFullyReviewed } from '../domain/verdict.js';
 import { claimOf, evidenceOf, placeOf, worstFirst, type Claim } from './claims.js';
 import { MAX_CHARS, oneLine } from './figures.js';
 import { visible } from './inert.js';
@@ -28,7 +29,7 @@ export function renderSarif(record: ReviewRecord): object {
     .sort((a, b) => worstFirst(a.claim, b.claim))
     .slice(0, MAX_RESULTS)
     .map(({ claim, alsoAt }) => resultOf(claim, alsoAt));
-  const whole = record.complete && !record.offline && record.verdict !== 'SKIPPED';
+  const whole = wasFullyReviewed(record);
 
   const run = {
     tool: { driver: { name: 'lazycoder', version: record.engine_version, rules: record.rubric.map(ruleOf) } },

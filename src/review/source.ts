@@ -5,6 +5,8 @@ export type SourceFile =
   /** It exists but is binary, a link or too large, or could not be fetched. */
   | { kind: 'unreadable'; reason: string };
 
+export const LINK_REASON = 'a symbolic link';
+
 export interface Match {
   path: string;
   line: number;

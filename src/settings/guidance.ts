@@ -1,6 +1,7 @@
 import { folderOf } from '../domain/path.js';
 import type { Policy } from '../domain/policy.js';
 import { counted, grouped } from '../domain/text.js';
+import { LINK_REASON } from '../review/source.js';
 import type { TreeReader } from './tree-reader.js';
 
 /** In the order in which they get room. */
@@ -27,7 +28,7 @@ export async function readGuidance(read: TreeReader, folders: readonly string[])
       break;
     }
     if (file.kind === 'unreadable') {
-      if (file.reason.includes('symbolic link')) links.push(path);
+      if (file.reason === LINK_REASON) links.push(path);
       else warnings.push(`${path} was not read (${file.reason}).`);
       continue;
     }
@@ -44,7 +45,7 @@ export async function readGuidance(read: TreeReader, folders: readonly string[])
 
   // A link beside a document is nearly always a second name for it.
   const lost = links.filter((link) => !whole.some(({ path }) => folderOf(path) === folderOf(link)));
-  return { guidance, warnings: [...warnings, ...lost.map((link) => `${link} was not read (a symbolic link).`)] };
+  return { guidance, warnings: [...warnings, ...lost.map((link) => `${link} was not read (${LINK_REASON}).`)] };
 }
 
 /** Cut between lines, since half a secret would no longer be recognised and masked. */

@@ -5,8 +5,6 @@ import { counted } from '../domain/text.js';
 import { gitFolder, gitWithoutAttributes } from './git-objects.js';
 import { checkedRef, git, gitLine, NoRepositoryError, pathsIn } from './git-process.js';
 
-export { git } from './git-process.js';
-
 /** `diff-tree` ignores the settings that restyle `git diff`. The options overrule the few that it does read. */
 const DIFF = [
   ...['diff-tree', '-r', '--patch', '--full-index', '--find-renames', '-l5000', '--indent-heuristic'],

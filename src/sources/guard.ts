@@ -1,6 +1,6 @@
 import { decodeText } from '../domain/decode.js';
 import { grouped } from '../domain/text.js';
-import type { SourceFile } from '../review/source.js';
+import { LINK_REASON, type SourceFile } from '../review/source.js';
 
 /** Git's own test for a binary file looks this far for a NUL. */
 const SNIFFED_BYTES = 8000;
@@ -10,7 +10,7 @@ const GIT_FOLDER = /^(?:\.git|git~1)[. ]*(?::|$)/i;
 
 export const ABSENT: SourceFile = { kind: 'absent' };
 export const BINARY: SourceFile = { kind: 'unreadable', reason: 'binary' };
-export const LINK: SourceFile = { kind: 'unreadable', reason: 'a symbolic link' };
+export const LINK: SourceFile = { kind: 'unreadable', reason: LINK_REASON };
 export const SUBMODULE: SourceFile = { kind: 'unreadable', reason: 'a submodule' };
 
 /** The plain form of a path inside the tree (empty for the root), or null if it leaves the tree or enters `.git`. */

@@ -23,7 +23,7 @@ async function replay(log: string, io: Io): Promise<void> {
   const tally = { same: 0, drifted: 0, damaged: 0 };
 
   for await (const entry of readLog(log)) {
-    const report = (text: string) => io.out(inertLine(`line ${entry.line}: ${text}`));
+    const report = (text: string): void => io.out(inertLine(`line ${entry.line}: ${text}`));
     if ('damage' in entry) {
       tally.damaged += 1;
       report(`damaged: ${entry.damage}`);
