@@ -85,7 +85,7 @@ describe('settings', () => {
 
 test("a check's output gives diagnostics only on real line numbers of changed files", () => {
   const physicalLocation = {
-    artifactLocation: { uri: 'file:///work/src/a%20b.py' },
+    artifactLocation: { uri: 'file:///repo/src/a%20b.py' },
     region: { startLine: 3, endLine: 4 },
   };
   const result = {
@@ -101,14 +101,14 @@ test("a check's output gives diagnostics only on real line numbers of changed fi
     mutatedText([
       '<?xml version="1.0"?>\n<testsuites><testsuite><testcase name="a" file="src/a.py" line="3">\n<failure message="1 &lt; 2"><![CDATA[src/a.py:3: wrong]]></failure></testcase></testsuite></testsuites>\n',
       'src/a.py:3:1: E501 too long\nsrc/a.py(4,2): error TS1: wrong\n\x1b[31merror\x1b[0m: bad\n --> src/a.py:5:1\n',
-      'Traceback (most recent call last):\n  File "/work/src/a.py", line 3, in f\nValueError: bad\n    at f (file:///work/src/a.py:3:1)\n',
+      'Traceback (most recent call last):\n  File "/repo/src/a.py", line 3, in f\nValueError: bad\n    at f (file:///repo/src/a.py:3:1)\n',
     ]),
   );
   const paths = ['src/a.py', 'src/a b.py'];
   return holds(1000, [outputs, fc.constantFrom(undefined, 'sarif', 'junit', 'text')], (stdout, format) => {
     const { complaints } = readOutput({ stdout, stderr: '' }, format);
     const attributed = complaints.map((complaint) => ({ ...complaint, tool: 'lint', ruleId: 'R13' }));
-    for (const { path: file, line } of diagnosticsOf(attributed, new ChangedPaths(paths, '/work'))) {
+    for (const { path: file, line } of diagnosticsOf(attributed, new ChangedPaths(paths, '/repo'))) {
       expect(paths).toContain(file);
       expect(Number.isSafeInteger(line) && line > 0).toBe(true);
     }

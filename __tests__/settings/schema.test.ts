@@ -3,7 +3,7 @@ import { jsonSchema } from '../../src/settings/schema.js';
 import { settingsOf } from './loading.js';
 
 const read = (file) => readFileSync(new URL(`../../${file}`, import.meta.url), 'utf8').replaceAll('\r\n', '\n');
-const manual = read('docs/settings.md');
+const manual = ['settings', 'limits', 'checks'].map((page) => read(`docs/${page}.md`)).join('');
 const { properties } = jsonSchema();
 
 /** The cells of the first table under a heading. */
@@ -26,8 +26,8 @@ test.each([
   ['Keys', properties],
   ['Rules', properties.rules.additionalProperties.anyOf[1].properties],
   ['Paths', properties.paths.additionalProperties.properties],
-  ['Limits', properties.limits.properties],
-  ['Checks', properties.checks.items.properties],
+  ['Limits that you can set', properties.limits.properties],
+  ['Configure checks', properties.checks.items.properties],
 ])('the manual and the schema have the same keys under %s, each described', (heading, keys) => {
   expect(tableUnder(heading).map(([key]) => key)).toEqual(Object.keys(keys));
   expect(Object.keys(keys).filter((key) => !keys[key].description)).toEqual([]);
@@ -40,11 +40,11 @@ test('the manual has the true defaults and bounds of the limits', async () => {
     provenance.find(({ name }) => name === `limits.${key}`).value,
     String(maximum),
   ]);
-  expect(tableUnder('Limits').map((row) => row.slice(0, 3))).toEqual(rows);
+  expect(tableUnder('Limits that you can set').map((row) => row.slice(0, 3))).toEqual(rows);
 });
 
 test("the manual's examples load", async () => {
-  const examples = [...manual.matchAll(/^```yaml\n([^]*?)^```/gm)].map(([, yaml]) => yaml);
+  const examples = [...manual.matchAll(/^```yaml\n(?!name:)([^]*?)^```/gm)].map(([, yaml]) => yaml);
   expect(examples.length).toBeGreaterThan(3);
   for (const yaml of examples) await expect(settingsOf(yaml)).resolves.toBeDefined();
 });
