@@ -27,6 +27,8 @@ export interface Ignored {
 /** How a run ends: with a record, or with the reason why there is none. */
 export type Conclusion = Reviewed | NotReviewed | Ignored;
 
+export const CLOSED = 'The pull request is closed.';
+
 /** The provider's account or load, which an advisory review should not turn into a red check. */
 const SOFT_CAUSES: readonly FailureCause[] = ['bad-key', 'no-credit', 'spend-cap', 'rate-limit', 'overloaded'];
 

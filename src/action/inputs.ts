@@ -1,9 +1,10 @@
 import { getInput, getMultilineInput } from '@actions/core';
 import { chooseProvider, type ProviderChoice } from '../app/credentials.js';
 import { InputError } from '../domain/errors.js';
+import type { Mode } from '../domain/options.js';
 import { engineVersion } from '../install/package-root.js';
-import { resolveSettings } from '../settings/resolve.js';
-import type { Choice, SettingName, Settings } from '../settings/settings.js';
+import { CHOOSABLE, parseChoices } from '../settings/choices.js';
+import type { Choice } from '../settings/settings.js';
 import { parseSwitch } from '../settings/values.js';
 import type { Credentials } from './credentials.js';
 
@@ -16,8 +17,8 @@ export interface Presence {
 
 export interface Inputs {
   choices: Choice[];
-  /** What `choices` come to before anything is known about the pull request. */
-  settings: Settings;
+  /** Undefined when the workflow leaves it to the settings file. */
+  mode: Mode | undefined;
   access: ProviderChoice;
   /** What `lazycoder checks` wrote, or empty. */
   resultFile: string;
@@ -28,20 +29,6 @@ export interface Inputs {
   offline: boolean;
   version: string;
 }
-
-const SETTINGS: SettingName[] = [
-  'provider',
-  'fail-on',
-  'model',
-  'max-tokens',
-  'mode',
-  'draft-effort',
-  'review-effort',
-  'max-inline',
-  'max-cost',
-  'max-pr-cost',
-  'max-run-tokens',
-];
 
 export function readPresence(): Presence {
   const id = getInput('comment-id');
@@ -57,13 +44,13 @@ export function readInputs({ anthropicKey, openaiKey }: Credentials, env: NodeJS
     throw new InputError('Both anthropic-api-key and openai-api-key are set. A review asks one provider: remove one.');
   const choices: Choice[] = [
     { name: 'provider', value: openaiKey && 'openai', origin: 'the input openai-api-key' },
-    ...SETTINGS.map((name) => ({ name, value: getInput(name), origin: `the input ${name}` })),
+    ...CHOOSABLE.map((name) => ({ name, value: getInput(name), origin: `the input ${name}` })),
   ];
-  const settings = resolveSettings(choices);
+  const { provider, mode } = parseChoices(choices);
   return {
     choices,
-    settings,
-    access: chooseProvider({ chosen: settings.provider, anthropicKey, openaiKey, env }),
+    mode: mode?.value,
+    access: chooseProvider({ chosen: provider?.value, anthropicKey, openaiKey, env }),
     resultFile: getInput('checks'),
     sarifFiles: getMultilineInput('diagnostics').filter(Boolean),
     comment: readSwitch('comment', true),
@@ -74,7 +61,7 @@ export function readInputs({ anthropicKey, openaiKey }: Credentials, env: NodeJS
   };
 }
 
-export function needsModel({ offline }: Inputs, { mode }: Settings): boolean {
+export function needsModel({ offline }: Inputs, mode: Mode | undefined): boolean {
   return !offline && mode !== 'off';
 }
 

@@ -1,4 +1,4 @@
-import type { Settings } from '../settings/settings.js';
+import type { Mode } from '../domain/options.js';
 import { skipped, type NotReviewed } from './conclusion.js';
 import type { ActionRun } from './context.js';
 import { needsModel } from './inputs.js';
@@ -9,9 +9,9 @@ const WITHHELD = {
 };
 
 /** The skip for a review that needs a key and has none. */
-export function missingKey({ inputs, event }: ActionRun, settings: Settings): NotReviewed | null {
+export function missingKey({ inputs, event }: ActionRun, mode: Mode | undefined): NotReviewed | null {
   const { provider, ready } = inputs.access;
-  if (ready || !needsModel(inputs, settings)) return null;
+  if (ready || !needsModel(inputs, mode)) return null;
   if (event.restricted) return skipped(WITHHELD[event.restricted]);
   return skipped(
     `No API key was given: set the input ${provider}-api-key, or "offline: true" to run the detectors alone.`,

@@ -7,6 +7,7 @@ import { fileLinker } from '../github/links.js';
 import { fetchPullChange } from '../github/pull-change.js';
 import { openRepository } from '../github/repository.js';
 import { renderComment, type CommentOptions } from '../render/comment.js';
+import { resolveSettings } from '../settings/resolve.js';
 import type { Settings } from '../settings/settings.js';
 import { ignored, skipped, skippedUnlessGating, unanswered, type Conclusion } from './conclusion.js';
 import { deliver, type Delivered } from './deliver.js';
@@ -34,7 +35,7 @@ export async function reviewCommit(visit: Visit): Promise<Attempt> {
   const known = await recollectIfPossible(visit);
   if (waitsAsDraft(visit, known)) return { conclusion: skipped(DRAFT) };
 
-  const { limits: builtIn } = inputs.settings.guardrails;
+  const { limits: builtIn } = resolveSettings(inputs.choices).guardrails;
   const repository = openRepository(conversation.github, environment.workspace, builtIn.source_file_bytes);
   const requested = isRequested(visit, known.state?.memory);
   const { overall, forChange } = await loadPullSettings(visit, repository, requested);
@@ -50,7 +51,7 @@ export async function reviewCommit(visit: Visit): Promise<Attempt> {
   const { settings, warnings } = await forChange(change, head.source);
   const memory = await obey(visit, known.state, settings);
   if ('refusal' in memory) return { conclusion: ignored(memory.refusal) };
-  const skip = missingKey(visit, settings);
+  const skip = missingKey(visit, settings.mode);
   if (skip) return { conclusion: skip };
 
   const reviewFrom = await reviewerFor(visit, fetched, { settings, warnings: [...warnings, ...known.warnings] });

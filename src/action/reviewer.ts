@@ -23,7 +23,7 @@ export async function reviewerFor(visit: Visit, fetched: FetchedChange, loaded: 
   const { change, description, base, head } = fetched;
   const { settings } = loaded;
   const connection = { apiKey: inputs.access.apiKey, env: environment.variables, settings };
-  const model = needsModel(inputs, settings) ? await connectModel(connection) : null;
+  const model = needsModel(inputs, settings.mode) ? await connectModel(connection) : null;
 
   const forgets = model !== null && inputs.comment && !hasMemory(visit);
   const warnings = [...fetched.warnings, ...loaded.warnings, ...(forgets ? [NO_SECRET] : [])];

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../domain/errors.js';
 import { GitHubError } from '../github/failure.js';
-import { admit, refuse } from './admit.js';
+import { admit } from './admit.js';
 import type { Order } from './command.js';
 import { errored, requiringReview, skipped, type Conclusion } from './conclusion.js';
 import { lazyGitHub, type ActionRun, type Context } from './context.js';
@@ -10,7 +10,7 @@ import { readInputs, readPresence, versionWarning } from './inputs.js';
 import { openLog } from './log.js';
 import { missingKey } from './missing-key.js';
 import { publish } from './publish.js';
-import { reportStatus, type Head } from './status.js';
+import type { Head } from './status.js';
 
 /** What a run has found out so far, which is all there is to go on if it breaks off. */
 interface Progress {
@@ -21,6 +21,7 @@ interface Progress {
 
 const MERGE_GROUP = 'The merge_group event carries no pull request; each one in the queue had a check of its own.';
 
+/** Whatever a skip does not need is imported where it is used, so that a skip is quick. */
 export async function runAction(variables: NodeJS.ProcessEnv): Promise<void> {
   const credentials = readCredentials(variables);
   const log = openLog(credentials.secrets);
@@ -35,8 +36,14 @@ export async function runAction(variables: NodeJS.ProcessEnv): Promise<void> {
 
   let conclusion = await Promise.race([start(), strayError()]).catch(explain);
   const { context, head, order } = progress;
-  if (context && order && conclusion.kind !== 'reviewed') await refuse(context, order.comment, conclusion.reason);
-  if (context?.commands && head) conclusion = await reportStatus(context, head, conclusion);
+  if (context && order && conclusion.kind !== 'reviewed') {
+    const { refuse } = await import('./admit-command.js');
+    await refuse(context, order.comment, conclusion.reason);
+  }
+  if (context?.commands && head) {
+    const { reportStatus } = await import('./status.js');
+    conclusion = await reportStatus(context, head, conclusion);
+  }
   await publish(conclusion, head?.headSha ?? null, log);
 }
 
@@ -63,10 +70,9 @@ async function conclude(context: Context, progress: Progress): Promise<Conclusio
 }
 
 async function review(run: ActionRun, progress: Progress): Promise<Conclusion> {
-  const skip = missingKey(run, run.inputs.settings);
+  const skip = missingKey(run, run.inputs.mode);
   if (skip) return skip;
 
-  // Loaded this late so that a skip does not pay for the parsers and the engine.
   const { reviewPullRequest } = await import('./review-pull-request.js');
   return reviewPullRequest(run, (event) => (progress.head = event));
 }

@@ -9,6 +9,8 @@ const ICONS: Record<Verdict | 'ERROR', string> = {
   ERROR: '❌',
 };
 
+export const NOT_REVIEWED = 'not reviewed';
+
 export const SEVERITY_LABELS: Record<Severity, string> = {
   high: '🔴&nbsp;**High**',
   medium: '🟠&nbsp;**Medium**',

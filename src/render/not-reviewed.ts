@@ -1,8 +1,7 @@
 import { BLOCK_GAP } from './blocks.js';
 import { shortSha } from './figures.js';
-import { heading } from './heading.js';
+import { heading, NOT_REVIEWED } from './heading.js';
 import { code, prose } from './markdown.js';
-import { NOT_REVIEWED } from './outline.js';
 
 export interface NotReviewed {
   verdict: 'SKIPPED' | 'ERROR';

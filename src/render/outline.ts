@@ -6,6 +6,7 @@ import { backingOf, claimOf, dismissalOf, evidenceOf, worstFirst, type Claim } f
 import { few, MAX_CHARS, oneLine, shortPath } from './figures.js';
 import { answererOf, runOf } from './footer.js';
 import { decisionsOf, leniencyOf } from './gate-lines.js';
+import { NOT_REVIEWED } from './heading.js';
 import {
   abstentions,
   filesWithStatus,
@@ -52,8 +53,6 @@ export const TITLES = {
   unconfirmed: 'Unconfirmed: triage did not finish for these claims.',
   checks: 'Checks',
 };
-
-export const NOT_REVIEWED = 'not reviewed';
 
 const SKIP_REASONS_SHOWN = 3;
 

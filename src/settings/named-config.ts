@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { lastChoice } from './choices.js';
 import { readTextFile } from './config-file.js';
-import { lastChoice } from './layers.js';
 import { parseSettingsFile, type SettingsFile } from './settings-file.js';
 import type { Choice } from './settings.js';
 

@@ -2,22 +2,22 @@ import path from 'node:path';
 import { InputError } from '../domain/errors.js';
 import { guardrailsSchema, type Guardrails, type Limits } from '../domain/guardrails.js';
 import { modelCatalogSchema } from '../domain/model-catalog.js';
-import { EFFORTS, FAIL_ON, MODES, PROVIDERS, type Effort } from '../domain/options.js';
+import { EFFORTS, type Effort } from '../domain/options.js';
 import type { Policy } from '../domain/policy.js';
 import { packagePath } from '../install/package-root.js';
+import { parseChoices, type Chosen, type Found } from './choices.js';
 import { readJsonFile } from './config-file.js';
 import type { Matcher } from './globs.js';
-import { builtIn, Layers, type Found, type Parse } from './layers.js';
+import { builtIn, Layers } from './layers.js';
 import { namedFile, namedRubric } from './named-config.js';
 import { fileProvenance } from './provenance.js';
 import { readRubric } from './rubric-file.js';
 import type { FileValues } from './schema.js';
 import { overallMode, teamScopes } from './scopes.js';
 import { NO_FILE, type SettingsFile } from './settings-file.js';
-import type { Choice, SettingName, Settings } from './settings.js';
+import type { Choice, Settings } from './settings.js';
 import { teamChecks } from './team-checks.js';
 import { teamRubric } from './team-rubric.js';
-import { parseAmount, parseCount, parseDollars, parseOneOf } from './values.js';
 
 /** What a repository says about its own review. */
 export interface TeamFiles {
@@ -33,22 +33,23 @@ export function resolveSettings(
   choices: readonly Choice[],
   { file, isGenerated = () => false, guidance = [] }: TeamFiles = { file: namedFile(choices) ?? NO_FILE },
 ): Settings {
-  const layers = new Layers(choices, file);
-  const find = <Name extends SettingName & keyof FileValues>(name: Name, parse: Parse<NonNullable<FileValues[Name]>>) =>
-    layers.chosen(name, parse) ?? layers.filed([name], file.values[name] ?? undefined);
+  const chosen = parseChoices(choices);
+  const layers = new Layers(file);
+  const find = <Name extends keyof Chosen & keyof FileValues>(name: Name) =>
+    chosen[name] ?? layers.filed([name], file.values[name] ?? undefined);
   const catalog = readJsonFile(packagePath('config', 'models.json'), modelCatalogSchema);
 
   const values = {
-    provider: layers.adopt('provider', layers.chosen('provider', oneOf(PROVIDERS)) ?? builtIn('anthropic' as const)),
-    model: layers.adopt('model', find('model', (value) => value.trim()) ?? builtIn(catalog.default)),
-    maxTokens: layers.adopt('max-tokens', find('max-tokens', parseCount) ?? builtIn(32_000)),
-    defaultMode: layers.adopt('mode', find('mode', oneOf(MODES)) ?? builtIn('self' as const)),
-    ...efforts(layers, find('draft-effort', oneOf(EFFORTS)), find('review-effort', oneOf(EFFORTS))),
-    failOn: layers.adopt('fail-on', find('fail-on', oneOf(FAIL_ON)) ?? builtIn(undefined)),
-    maxCost: layers.adopt('max-cost', find('max-cost', parseDollars) ?? builtIn(5)),
-    maxPrCost: layers.adopt('max-pr-cost', find('max-pr-cost', parseDollars) ?? builtIn(25)),
-    maxRunTokens: layers.adopt('max-run-tokens', find('max-run-tokens', parseCount) ?? builtIn(2_000_000)),
-    maxInline: layers.adopt('max-inline', find('max-inline', parseAmount) ?? builtIn(10)),
+    provider: layers.adopt('provider', chosen.provider ?? builtIn('anthropic' as const)),
+    model: layers.adopt('model', find('model') ?? builtIn(catalog.default)),
+    maxTokens: layers.adopt('max-tokens', find('max-tokens') ?? builtIn(32_000)),
+    defaultMode: layers.adopt('mode', find('mode') ?? builtIn('self' as const)),
+    ...efforts(layers, find('draft-effort'), find('review-effort')),
+    failOn: layers.adopt('fail-on', find('fail-on') ?? builtIn(undefined)),
+    maxCost: layers.adopt('max-cost', find('max-cost') ?? builtIn(5)),
+    maxPrCost: layers.adopt('max-pr-cost', find('max-pr-cost') ?? builtIn(25)),
+    maxRunTokens: layers.adopt('max-run-tokens', find('max-run-tokens') ?? builtIn(2_000_000)),
+    maxInline: layers.adopt('max-inline', find('max-inline') ?? builtIn(10)),
     authorOverrides: layers.adopt(
       'author-overrides',
       layers.filed(['author-overrides'], file.values['author-overrides']) ?? builtIn(false),
@@ -62,7 +63,7 @@ export function resolveSettings(
   const checks = teamChecks(file, rubric);
 
   // A chosen `self` only replaces the file's own `mode`, so it cannot weaken a path that is set to `separate`.
-  const binding = values.defaultMode !== 'self' && layers.chosen('mode', oneOf(MODES)) !== undefined;
+  const binding = values.defaultMode !== 'self' && chosen.mode !== undefined;
   const inForce = { mode: values.defaultMode, binding };
   return {
     ...values,
@@ -73,10 +74,6 @@ export function resolveSettings(
     catalog,
     provenance: [...layers.provenance, ...fileProvenance(file, checks, !binding)],
   };
-}
-
-function oneOf<T extends string>(valid: readonly T[]): Parse<T> {
-  return (value, origin) => parseOneOf(valid, value, origin);
 }
 
 /**

@@ -1,10 +1,8 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../domain/errors.js';
-import { StatsTally } from '../../domain/stats.js';
 import { counted } from '../../domain/text.js';
 import { inertJson, inertLine } from '../../render/inert.js';
-import { renderStats } from '../../render/stats.js';
 import type { Io } from '../io.js';
 
 interface StatsOptions {
@@ -22,6 +20,8 @@ export function addStatsCommand(program: Command, io: Io): void {
 
 async function sumUp(log: string, { json }: StatsOptions, io: Io): Promise<void> {
   const { readLog } = await import('../../store/decision-log.js');
+  const { StatsTally } = await import('../../domain/stats.js');
+  const { renderStats } = await import('../../render/stats.js');
   const tally = new StatsTally();
   let damaged = 0;
 
