@@ -72,7 +72,7 @@ function statusOf(fields: Fields): FileChange['status'] {
 }
 
 function versionsOf(fields: Fields): { before: Version; after: Version } {
-  const [, oldId, newId, mode] = /^(\w+)\.\.(\w+)(?: (\d+))?/.exec(fields.get('index') ?? '') ?? [];
+  const [, oldId, newId, mode] = /^(\w{1,64})\.\.(\w{1,64})(?: (\d{1,7}))?/.exec(fields.get('index') ?? '') ?? [];
   return {
     before: { mode: fields.get('old mode') ?? fields.get('deleted file mode') ?? mode ?? null, id: oldId ?? null },
     after: { mode: fields.get('new mode') ?? fields.get('new file mode') ?? mode ?? null, id: newId ?? null },

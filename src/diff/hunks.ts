@@ -5,7 +5,7 @@ import { cutShort, damaged, wordDiff } from './refusals.js';
 const HEADER = /^@@ -(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,10}))? @@ ?/;
 
 /** A mail's signature mark, or a rule between the entries of a log. */
-const SEPARATOR = /^-{2,100} *$/;
+const SEPARATOR = /^-{2,100} {0,100}$/;
 
 const WORD_MARK_REACH = 20;
 

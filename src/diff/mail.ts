@@ -1,8 +1,8 @@
 import { decodeText } from '../domain/decode.js';
 import { splitLines } from './cursor.js';
 
-const MAIL_SEPARATOR = /^From \S+ +\w{3} \w{3} [ \d]\d /;
-const HEADER = /^[\w-]+:(?: |$)/;
+const MAIL_SEPARATOR = /^From \S{1,320} {1,8}\w{3} \w{3} [ \d]\d /;
+const HEADER = /^[\w-]{1,200}:(?: |$)/;
 
 /** Decodes quoted-printable and base64 bodies, and drops MIME boundaries. Other input comes back as it is. */
 export function decodeMail(lines: string[]): string[] {
@@ -22,7 +22,7 @@ export function decodeMail(lines: string[]): string[] {
       body.push(line);
     } else if (HEADER.test(line) || /^[ \t]/.test(line)) {
       headers.push(line);
-      const boundary = /\bboundary="?([^";]+)/i.exec(line)?.[1];
+      const boundary = /\bboundary="?([^";]{1,998})/i.exec(line)?.[1];
       if (boundary) boundaries.add(`--${boundary}`).add(`--${boundary}--`);
     } else {
       headers.push(line);

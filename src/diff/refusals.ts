@@ -43,7 +43,7 @@ export function refuseOtherFormats(cursor: Cursor): void {
     );
   }
   if (/^\*{15}(?: |$)/.test(line) && /^\*\*\* \d/.test(cursor.peek(1) ?? '')) throw notUnified('a context-format diff');
-  if (/^\d+(?:,\d+)?[acd]\d+(?:,\d+)?$/.test(line) && /^[<>]/.test(cursor.peek(1) ?? '')) {
+  if (/^\d{1,9}(?:,\d{1,9})?[acd]\d{1,9}(?:,\d{1,9})?$/.test(line) && /^[<>]/.test(cursor.peek(1) ?? '')) {
     throw notUnified('a normal-format diff');
   }
   if (line.startsWith('@@ -'))

@@ -13,7 +13,7 @@ import { cutShort, damaged, refuseOtherFormats } from './refusals.js';
 const MAIL_START = /^(?:From [0-9a-f]{40}|Subject: |# HG changeset patch)/;
 
 /** How an entry begins in the log of git (also `--oneline`), Mercurial, Subversion and Bazaar. */
-const LOG_START = /^(?:commit [0-9a-f]{7}|[0-9a-f]{7,64} |changeset: |r\d+ \| |revno: )/;
+const LOG_START = /^(?:commit [0-9a-f]{7}|[0-9a-f]{7,64} |changeset: |r\d{1,12} \| |revno: )/;
 
 /** What follows these is not part of a patch, whatever its lines start with. */
 const PROSE_START = /^(?:```|~~~|Property changes on: )/;

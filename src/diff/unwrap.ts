@@ -13,7 +13,7 @@ export function unwrap(lines: string[]): string[] {
   if (isBare(lines)) return lines;
   const plain = lines.some(isColouredStructure) ? lines.map((line) => line.replace(COLOUR, '')) : lines;
   if (isBare(plain)) return plain;
-  return /^\* +(?:commit )?[0-9a-f]{7}/.test(plain[0] ?? '') ? withoutGraph(plain) : withoutMargin(plain);
+  return /^\* {1,200}(?:commit )?[0-9a-f]{7}/.test(plain[0] ?? '') ? withoutGraph(plain) : withoutMargin(plain);
 }
 
 function isBare(lines: string[]): boolean {
