@@ -47,6 +47,13 @@ test.each([
   expect(stdout.includes('\u001B')).toBe(coloured);
 });
 
+test('a diff that lost its final line ending gets the same review, and a warning', async () => {
+  const whole = await reviewWith(flagging('R13'), ['-', '--json']);
+  const pasted = await reviewWith(flagging('R13'), ['-', '--json'], { input: input.trimEnd() });
+  expect([pasted.status, pasted.json.findings]).toEqual([1, whole.json.findings]);
+  expect([whole.json.warnings, pasted.json.warnings]).toEqual([[], [expect.stringContaining('no line ending')]]);
+});
+
 test('flags win over the environment', async () => {
   const env = { LAZYCODER_MODEL: 'claude-sonnet-5-6', LAZYCODER_MAX_TOKENS: '9000' };
   await reviewWith(flagging(), ['-'], { env });

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { readDiff } from '../../src/diff/read-diff.js';
+import { readDiff, readPastedDiff } from '../../src/diff/read-diff.js';
 import { InputError } from '../../src/domain/errors.js';
 import { LIMITS, lines, outlines, read } from './reading.js';
 
@@ -34,6 +34,15 @@ test('refuses a diff cut anywhere inside a file', () => {
   const second = patch('y');
   for (let length = 1; length < second.length; length++) {
     expect(() => read(DIFF + second.slice(0, length))).toThrow(InputError);
+  }
+});
+
+test('a pasted diff may end inside its last changed line, with a warning, and nowhere earlier', () => {
+  const whole = DIFF + patch('y');
+  for (let length = DIFF.length + 1; length < whole.length; length++) {
+    const reading = () => readPastedDiff(Buffer.from(whole.slice(0, length)), LIMITS);
+    if (length > whole.lastIndexOf('+three')) expect(reading().warnings).toHaveLength(1);
+    else expect(reading).toThrow(InputError);
   }
 });
 

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import path from 'node:path';
 import type { ReviewJob } from '../app/job.js';
-import { readDiff } from '../diff/read-diff.js';
+import { readPastedDiff } from '../diff/read-diff.js';
 import type { Change } from '../domain/change.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
@@ -27,9 +27,9 @@ export async function readSubject(
   if (root !== null && !statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`${root} is not a folder. Give --tree the folder that holds the files after the change.`);
   }
-  const change = readDiff(await readBytes(file, limits.diff_bytes, io), limits);
+  const { change, warnings } = readPastedDiff(await readBytes(file, limits.diff_bytes, io), limits);
   const head = root === null ? null : { source: folderSource(root, limits.source_file_bytes), sha: null };
-  return { change, base: null, head, warnings: [], root };
+  return { change, base: null, head, warnings, root };
 }
 
 /** Requests are predictable, so a change could bring the answers to its own review. */

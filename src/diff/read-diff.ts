@@ -13,8 +13,25 @@ import { readSections, type Sections } from './sections.js';
 import { mergeSeries } from './series.js';
 import { unwrap } from './unwrap.js';
 
+type DiffLimits = Pick<Limits, 'diff_bytes' | 'files'>;
+
+const OPEN_END = "The diff's last line has no line ending. It was read as whole; check that nothing was cut off.";
+
 /** Reads a unified diff or a series of them. Whatever cannot be read in full is refused, never read in part. */
-export function readDiff(bytes: Uint8Array, limits: Pick<Limits, 'diff_bytes' | 'files'>): Change {
+export function readDiff(bytes: Uint8Array, limits: DiffLimits): Change {
+  const { change, openEnded } = read(bytes, limits);
+  if (openEnded) throw unfinishedLine();
+  return change;
+}
+
+/** For a diff that a person supplies: pasting and `$(git diff)` drop the final line ending, which no tool does. */
+export function readPastedDiff(bytes: Uint8Array, limits: DiffLimits): { change: Change; warnings: string[] } {
+  const { change, openEnded } = read(bytes, limits);
+  return { change, warnings: openEnded ? [OPEN_END] : [] };
+}
+
+/** `openEnded`: the last line is a changed one with no line ending, so a part of it may be missing. */
+function read(bytes: Uint8Array, limits: DiffLimits): { change: Change; openEnded: boolean } {
   if (bytes.length > limits.diff_bytes) {
     throw new InputError(
       `The diff is larger than the limit of ${counted(limits.diff_bytes, 'byte')}. Review the change in parts.`,
@@ -24,16 +41,19 @@ export function readDiff(bytes: Uint8Array, limits: Pick<Limits, 'diff_bytes' | 
   const lines = unwrap(decodeMail(splitLines(text)));
   const sections = readSections(lines, limits.files);
   if (sections.commits.length === 0) throw notADiff(lines);
-  if (!/[\r\n]/.test(text.slice(-1)) && mayBeCut(lines.at(-1) ?? '', sections)) throw unfinishedLine();
-  return { files: mergeSeries(sections).map(toFileChange), sha256: sha256(bytes) };
+  const unended = /[\r\n]/.test(text.slice(-1)) ? '' : (lines.at(-1) ?? '');
+  const openEnded = isLastChangedLine(unended, sections);
+  if (!openEnded && startsHeader(unended)) throw unfinishedLine();
+  return { change: { files: mergeSeries(sections).map(toFileChange), sha256: sha256(bytes) }, openEnded };
 }
 
-/** Pasting often drops the final line ending. That matters only if the line is a changed one or starts a header. */
-function mayBeCut(lastLine: string, { commits }: Sections): boolean {
-  if (lastLine !== '' && [GIT_HEADER, '--- ', '+++ ', '@@ -'].some((header) => header.startsWith(lastLine)))
-    return true;
+function isLastChangedLine(text: string, { commits }: Sections): boolean {
   const line = commits.at(-1)?.patches.at(-1)?.hunks.at(-1)?.lines.at(-1);
-  return line !== undefined && lastLine === `${line.kind === 'added' ? '+' : '-'}${line.text}`;
+  return line !== undefined && text === `${line.kind === 'added' ? '+' : '-'}${line.text}`;
+}
+
+function startsHeader(text: string): boolean {
+  return text !== '' && [GIT_HEADER, '--- ', '+++ ', '@@ -'].some((header) => header.startsWith(text));
 }
 
 function toFileChange({ before, after, ...file }: FilePatch): FileChange {

@@ -9,9 +9,7 @@ export function cutShort(): InputError {
 }
 
 export function unfinishedLine(): InputError {
-  return new InputError(
-    `The diff may be cut short: its last line has no line ending. If it is whole, add one. Otherwise: ${MAKE_AGAIN}`,
-  );
+  return new InputError(`The diff is cut short in its last line. ${MAKE_AGAIN}`);
 }
 
 export function damaged(line: number, cause: string): InputError {
