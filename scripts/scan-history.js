@@ -18,6 +18,7 @@ const MODULES = [
   'domain/errors',
   'review/coverage',
   'sources/git',
+  'sources/git-process',
   'sources/git-repository',
 ];
 
