@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readDiff } from '../diff/read-diff.js';
+import { readGitDiff } from '../diff/read-diff.js';
 import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
-import { sha256 } from '../domain/hash.js';
 import { counted } from '../domain/text.js';
 import { gitSource } from '../sources/git.js';
 import { emptyTree, gitDiff, mergeBase, repositoryRoot, resolveCommit } from '../sources/git-repository.js';
@@ -53,7 +52,7 @@ export async function readCheckout({ ref, root, tip, unborn }: Base, limits: Lim
   const diff = await gitDiff(root, base, tree, limits.diff_bytes);
   if (diff.length === 0) warnings.push(`Nothing has changed since "${ref}". Is that the branch that this one left?`);
   return {
-    change: diff.length === 0 ? { files: [], sha256: sha256(diff) } : readDiff(diff, limits),
+    change: readGitDiff(diff, limits),
     base: { source: gitSource(root, base, limits.source_file_bytes), sha: unborn ? null : base },
     head: { source: gitSource(root, tree, limits.source_file_bytes), sha: commit },
     warnings,

@@ -24,6 +24,11 @@ export function readDiff(bytes: Uint8Array, limits: DiffLimits): Change {
   return change;
 }
 
+/** For what git or GitHub gives for two commits, where no output means that nothing changed. */
+export function readGitDiff(bytes: Uint8Array, limits: DiffLimits): Change {
+  return bytes.length === 0 ? { files: [], sha256: sha256(bytes) } : readDiff(bytes, limits);
+}
+
 /** For a diff that a person supplies: pasting and `$(git diff)` drop the final line ending, which no tool does. */
 export function readPastedDiff(bytes: Uint8Array, limits: DiffLimits): { change: Change; warnings: string[] } {
   const { change, openEnded } = read(bytes, limits);

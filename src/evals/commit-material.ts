@@ -1,6 +1,5 @@
-import { readDiff } from '../diff/read-diff.js';
+import { readGitDiff } from '../diff/read-diff.js';
 import type { Change } from '../domain/change.js';
-import { sha256 } from '../domain/hash.js';
 import type { Limits } from '../domain/guardrails.js';
 import { gitDiff } from '../sources/git-repository.js';
 import { gitSource } from '../sources/git.js';
@@ -8,8 +7,7 @@ import type { Material } from './case.js';
 
 /** Two commits with the same tree give a change with no files. */
 export async function changeBetween(repository: string, base: string, head: string, limits: Limits): Promise<Change> {
-  const diff = await gitDiff(repository, base, head, limits.diff_bytes);
-  return diff.length === 0 ? { files: [], sha256: sha256('') } : readDiff(diff, limits);
+  return readGitDiff(await gitDiff(repository, base, head, limits.diff_bytes), limits);
 }
 
 /** The change and its two trees. It has no description, since a commit's message would tell which change it is. */

@@ -1,8 +1,7 @@
-import { readDiff } from '../diff/read-diff.js';
+import { readGitDiff } from '../diff/read-diff.js';
 import type { Change, Description } from '../domain/change.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
-import { sha256 } from '../domain/hash.js';
 import type { Source } from '../review/source.js';
 import type { Checkout } from './checkout.js';
 import type { GitHub } from './client.js';
@@ -105,9 +104,8 @@ async function readChange(origins: Origins): Promise<Reading | null> {
 function parse(diff: Uint8Array | null, limits: Limits): Change | null {
   if (!diff) return null;
   refuseLargeDiff(diff.length, limits);
-  if (diff.length === 0) return { files: [], sha256: sha256(diff) };
   try {
-    return readDiff(diff, limits);
+    return readGitDiff(diff, limits);
   } catch (error) {
     if (error instanceof InputError) return null;
     throw error;

@@ -10,9 +10,11 @@ export interface Unit {
   files: FileChange[];
 }
 
-/** Source code runs at about three bytes a token on current models. */
+/** For source code, on current models. */
+export const TYPICAL_BYTES_PER_TOKEN = 3;
+
 export function estimateTokens(text: string): number {
-  return Buffer.byteLength(text) / 3;
+  return Buffer.byteLength(text) / TYPICAL_BYTES_PER_TOKEN;
 }
 
 /** Every line of `files` lands in exactly one unit, whatever order the files come in. */

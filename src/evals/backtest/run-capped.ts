@@ -1,12 +1,10 @@
 import { spendingCap } from '../../app/spending-cap.js';
 import { Budget } from '../../review/budget.js';
+import { TYPICAL_BYTES_PER_TOKEN } from '../../review/plan.js';
 import { runCase, runCases, type CaseRun, type Reviewer } from '../run-cases.js';
 import { sumOf } from '../statistics.js';
 import type { BacktestCase } from './backtest-case.js';
 import { withReceipts } from './receipts.js';
-
-/** Undoes the preview's estimate of tokens. */
-const BYTES_A_TOKEN = 3;
 
 /**
  * Reviews the cases under one budget, which reserves each call's worst case before it starts. They are admitted in
@@ -24,7 +22,7 @@ export function runCapped(
   const budget = new Budget(spendingCap(settings, model, 0), withReceipts(model, journal));
   return runCases(cases, reviewer, async (subject) => {
     const tokens = sumOf(subject.preview?.units ?? [], (unit) => unit.input_tokens);
-    const account = await budget.admit(tokens * BYTES_A_TOKEN, settings.maxTokens);
+    const account = await budget.admit(tokens * TYPICAL_BYTES_PER_TOKEN, settings.maxTokens);
     if (!account) return { kind: 'refused', reason: budget.message };
     return runCase(subject, { ...reviewer, modelFor: () => account.model }).finally(() => account.close());
   });
