@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import path from 'node:path';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
+import { examples } from '../support/documented-workflows.js';
 import { API_KEY, INJECTION, openReview } from '../support/github-review.js';
 import { createRepository, temporaryFolder } from '../support/repository.js';
 import { ROOT, TOOLS_PATH } from '../support/run-action.js';
@@ -13,11 +14,7 @@ const FLAGS = [
 ];
 
 /** Runs a workflow that uses the Action as a published one, with no checkout, and then prints its outputs. */
-function act({ github, anthropic }, inputs) {
-  const action = temporaryFolder();
-  for (const name of ['action.yml', 'package.json', 'config', 'dist'])
-    cpSync(path.join(ROOT, name), path.join(action, name), { recursive: true });
-
+function act(review, inputs) {
   const steps = [
     { id: 'review', uses: 'OWNER/lazycoder@v1', with: inputs },
     {
@@ -31,13 +28,16 @@ function act({ github, anthropic }, inputs) {
       run: 'echo "outputs: $verdict $exit_code $(test -s "$report_path" && echo report || echo no-report)"',
     },
   ];
-  const project = createRepository({
-    '.github/workflows/review.yml': stringify({
-      on: 'pull_request',
-      jobs: { review: { 'runs-on': 'ubuntu-latest', steps } },
-    }),
-    'event.json': JSON.stringify(github.event()),
-  });
+  const workflow = { on: 'pull_request', jobs: { review: { 'runs-on': 'ubuntu-latest', steps } } };
+  return runWorkflow(review, stringify(workflow));
+}
+
+function runWorkflow({ github, anthropic }, workflow, eventName = 'pull_request', event = github.event()) {
+  const action = temporaryFolder();
+  for (const name of ['action.yml', 'package.json', 'config', 'dist'])
+    cpSync(path.join(ROOT, name), path.join(action, name), { recursive: true });
+
+  const project = createRepository({ '.github/workflows/review.yml': workflow, 'event.json': JSON.stringify(event) });
 
   const variables = {
     GITHUB_API_URL: github.apiUrl,
@@ -46,7 +46,7 @@ function act({ github, anthropic }, inputs) {
     ANTHROPIC_BASE_URL: anthropic.url,
   };
   const args = [
-    ...['pull_request', '--eventpath', 'event.json', '--local-repository', `OWNER/lazycoder@v1=${action}`, ...FLAGS],
+    ...[eventName, '--eventpath', 'event.json', '--local-repository', `OWNER/lazycoder@v1=${action}`, ...FLAGS],
     ...['--secret', 'GITHUB_TOKEN=workflow-token', '--secret', `ANTHROPIC_API_KEY=${API_KEY}`],
     ...Object.entries(variables).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
   ];
@@ -77,4 +77,30 @@ test('a secret that is not set skips the review and keeps the job green', async 
   const result = await act(review, { 'anthropic-api-key': '${{ secrets.NOT_SET }}', 'fail-on': 'block' });
   expect(result).toEqual({ status: 0, log: expect.stringContaining('outputs: SKIPPED 0 no-report') });
   expect(review.github.requests).toEqual([]);
+});
+
+// The others use actions that would have to be downloaded.
+const selfContained = examples.filter(({ text }) =>
+  Object.values(parse(text).jobs).every(({ steps }) => steps.every(({ uses }) => uses === 'OWNER/lazycoder@v1')),
+);
+const hasCommands = ({ text }) => text.includes('commands: true');
+
+test.each(selfContained.filter((example) => !hasCommands(example)))(
+  'the workflow in $name, as written, posts the review and stays green',
+  async ({ text }) => {
+    const review = await openReview({ after: INJECTION });
+    expect(await runWorkflow(review, text)).toMatchObject({ status: 0 });
+    expect(review.github.comments).toMatchObject([{ body: expect.stringContaining('BLOCK') }]);
+  },
+);
+
+test('the documented workflow with commands, as written, blocks a change until a maintainer accepts it', async () => {
+  const { text } = selfContained.find(hasCommands);
+  const review = await openReview({ after: INJECTION });
+  const { github } = review;
+  expect(await runWorkflow(review, text)).toMatchObject({ status: 1 });
+
+  const command = github.commentEvent(github.addComment('maintainer', '/lazycoder accept The shop is down.'));
+  expect(await runWorkflow(review, text, 'issue_comment', command)).toMatchObject({ status: 0 });
+  expect(github.statuses.map(({ state }) => state)).toEqual(['failure', 'success']);
 });

@@ -1,19 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { parse } from 'yaml';
+import { examples } from '../support/documented-workflows.js';
 import { ROOT, TOOLS_PATH } from '../support/run-action.js';
-
-const pages = [...readdirSync(ROOT), ...readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`)];
-
-const examples = pages
-  .filter((page) => page.endsWith('.md'))
-  .flatMap((page) =>
-    [...readFileSync(path.join(ROOT, page), 'utf8').matchAll(/^```ya?ml\r?\n(.*?)^```/gms)]
-      .map(([, text], index) => ({ name: `${page}, block ${index + 1}`, text }))
-      .filter(({ text }) => parse(text)?.jobs),
-  );
 
 function actionlint(directory) {
   const env = { ...process.env, PATH: TOOLS_PATH };
