@@ -3,8 +3,8 @@
  * `main` is clean, and the checked-out branch adds one fault for each tool.
  */
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { createRepository, temporaryFolder } from './repository.js';
+import { join } from 'node:path';
+import { createRepository, filesUnder, temporaryFolder } from './repository.js';
 import { ROOT, runCli } from './run-cli.js';
 
 export const SAMPLE_FINDINGS = [
@@ -15,13 +15,7 @@ export const SAMPLE_FINDINGS = [
 
 /** `{ path: text }` of the folder `base`, or of `change`, which holds only the files that differ. */
 export function sampleFiles(folder) {
-  const top = join(ROOT, 'fixtures', 'sample-project', folder);
-  return Object.fromEntries(
-    readdirSync(top, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile())
-      .map((entry) => join(entry.parentPath, entry.name))
-      .map((file) => [relative(top, file), readFileSync(file, 'utf8')]),
-  );
+  return filesUnder(join(ROOT, 'fixtures', 'sample-project', folder));
 }
 
 /** Copies the tools from this project's own node_modules, so that no network is needed. */
