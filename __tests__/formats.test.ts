@@ -5,8 +5,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseResultFile } from '../src/checks/result-file.js';
+import { conclude, recordSchema } from '../src/domain/build-record.js';
 import { fingerprinter } from '../src/domain/fingerprint.js';
-import { conclude, recordSchema } from '../src/domain/record.js';
 import { readCorpus } from '../src/evals/corpus/rows.js';
 import { loadPack } from '../src/evals/packs/fixture.js';
 import { gradePacks } from '../src/evals/packs/grade.js';

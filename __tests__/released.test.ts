@@ -2,7 +2,7 @@
  * The promises to users of a release: what they stored opens whole, and what they call still exists. The samples were
  * written by that release's own build and are never edited. When a test here fails, the code has broken a promise.
  */
-import { conclude } from '../src/domain/record.js';
+import { conclude } from '../src/domain/build-record.js';
 import { readLog } from '../src/store/decision-log.js';
 import { keysOf, openReleasedPull, released, releasedJson, releasedText, releasedTree } from './support/released.js';
 import { createRepository, temporaryFolder } from './support/repository.js';

@@ -16,7 +16,7 @@ const MODULES = [
   'diff/read-diff',
   'domain/change',
   'domain/errors',
-  'review/coverage',
+  'review/prepare/coverage',
   'sources/git',
   'sources/git-process',
   'sources/git-repository',

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { inflateRawSync } from 'node:zlib';
 import { sha256 } from '../../src/domain/hash.js';
-import { findingId } from '../../src/render/inline.js';
+import { findingId } from '../../src/render/markdown/inline.js';
 import { API_KEY, openReview } from '../support/github-review.js';
 import { temporaryFolder, writeFiles } from '../support/repository.js';
 

@@ -1,5 +1,5 @@
 import { parseCommand } from '../../src/action/command.js';
-import { findingId } from '../../src/render/inline.js';
+import { findingId } from '../../src/render/markdown/inline.js';
 import { openReview } from '../support/github-review.js';
 
 const WRITES = /^(POST|PATCH|PUT|DELETE) \/repos/;

@@ -1,4 +1,4 @@
-import { findingId } from '../../src/render/inline.js';
+import { findingId } from '../../src/render/markdown/inline.js';
 import { INJECTION, openReview } from '../support/github-review.js';
 
 const [SELF, SEPARATE, OFF] = ['self', 'separate', 'off'].map((mode) => `lazycoder:${mode}`);

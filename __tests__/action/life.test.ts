@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { findingId } from '../../src/render/inline.js';
+import { findingId } from '../../src/render/markdown/inline.js';
 import { openReview } from '../support/github-review.js';
 import { temporaryFolder, writeFiles } from '../support/repository.js';
 import { runCli } from '../support/run-cli.js';

@@ -1,4 +1,4 @@
-import { findingId } from '../../src/render/inline.js';
+import { findingId } from '../../src/render/markdown/inline.js';
 import { openReview, reviewer } from '../support/github-review.js';
 import { scriptedReviewer } from '../support/scripted-reviewer.js';
 

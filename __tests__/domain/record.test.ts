@@ -1,4 +1,4 @@
-import { buildRecord, recordSchema } from '../../src/domain/record.js';
+import { buildRecord, recordSchema } from '../../src/domain/build-record.js';
 import { aFile, aRecord } from '../support/records.js';
 
 const outcomeOf = (record, id) => record.rule_results.find((result) => result.rule_id === id);

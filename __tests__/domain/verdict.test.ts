@@ -1,4 +1,4 @@
-import { decide } from '../../src/domain/verdict.js';
+import { judge } from '../../src/domain/verdict.js';
 import { aFile, aRecord } from '../support/records.js';
 
 const skipped = aFile('yarn.lock', 'skipped', 'lockfile');
@@ -28,7 +28,7 @@ test.each([
 test('a record that lacks any one outcome does not approve', () => {
   const record = aRecord();
   const verdicts = record.rule_results.map((_, index) =>
-    decide({ ...record, rule_results: record.rule_results.toSpliced(index, 1) }),
+    judge({ ...record, rule_results: record.rule_results.toSpliced(index, 1) }),
   );
   expect(verdicts).toEqual(Array(5).fill({ verdict: 'REQUEST_CHANGES', complete: false }));
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { sha256 } from '../../src/domain/hash.js';
 import { MAX_STATE_CHARS, openState, sealState } from '../../src/github/state.js';
-import { NO_MEMORY } from '../../src/review/memory.js';
+import { NO_MEMORY } from '../../src/review/memory/memory.js';
 
 const SEAL = {
   secret: 'a-long-secret-for-the-state',

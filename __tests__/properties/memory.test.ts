@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { recordSchema } from '../../src/domain/record.js';
-import { NO_MEMORY } from '../../src/review/memory.js';
+import { recordSchema } from '../../src/domain/build-record.js';
+import { NO_MEMORY } from '../../src/review/memory/memory.js';
 import { review } from '../support/review-job.js';
 import { scriptedReviewer } from '../support/scripted-reviewer.js';
 import { changes, modelOf, reviewWith, scripts } from './generated-reviews.js';

@@ -1,4 +1,4 @@
-import { renderInline, renderInlineEnded } from '../../src/render/inline.js';
+import { renderInline, renderInlineEnded } from '../../src/render/markdown/inline.js';
 import { aRecord, HEAD_SHA } from '../support/records.js';
 
 function render(fields, commands = false) {

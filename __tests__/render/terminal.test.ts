@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import { inertJson, inertLine } from '../../src/render/inert.js';
-import { renderPreview } from '../../src/render/preview.js';
-import { renderRules } from '../../src/render/rules.js';
-import { renderTable } from '../../src/render/table.js';
-import { renderTerminal } from '../../src/render/terminal.js';
+import { renderPreview } from '../../src/render/terminal/preview.js';
+import { renderTerminal } from '../../src/render/terminal/review.js';
+import { renderRules } from '../../src/render/terminal/rules.js';
+import { renderTable } from '../../src/render/terminal/table.js';
 import { aCheck, aFile, aRecord } from '../support/records.js';
 import { hostileText, recordFullOf } from './hostile-text.js';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { NO_MEMORY } from '../../src/review/memory.js';
+import { NO_MEMORY } from '../../src/review/memory/memory.js';
 import { changeOf, manyFiles, review } from '../support/review-job.js';
 import { promptsOf, scriptedModel, scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
 

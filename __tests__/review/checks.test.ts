@@ -27,7 +27,7 @@ async function review(checks, diagnostics = [], { answer = scriptedReviewer(), m
     credentials: [],
     warnings: [],
     memory,
-    observations: checks && { checks, diagnostics },
+    toolResults: checks && { checks, diagnostics },
   });
   return { ...run, requests: model?.requests };
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { readHunks } from '../../src/diff/hunks.js';
 import { guardrailsSchema } from '../../src/domain/guardrails.js';
-import { classifyFiles } from '../../src/review/coverage.js';
+import { classifyFiles } from '../../src/review/prepare/coverage.js';
 import { memorySource } from '../../src/sources/memory.js';
 
 const guardrails = guardrailsSchema.parse(

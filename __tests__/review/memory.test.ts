@@ -1,4 +1,4 @@
-import { memorySchema, NO_MEMORY, shrinking } from '../../src/review/memory.js';
+import { memorySchema, NO_MEMORY, shrinking } from '../../src/review/memory/memory.js';
 import { manyFiles, review, SQL_INJECTION } from '../support/review-job.js';
 import { aReview, claimsIn, scriptedReviewer, shownLines, stageOf } from '../support/scripted-reviewer.js';
 

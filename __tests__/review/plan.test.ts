@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { linesOf } from '../../src/domain/change.js';
-import { planUnits } from '../../src/review/plan.js';
+import { planUnits } from '../../src/review/plan/pack.js';
 import { changeOf, manyFiles, settingsWith } from '../support/review-job.js';
 
 const BUDGET = settingsWith().guardrails.limits.unit_tokens;

@@ -1,6 +1,6 @@
+import { buildRecord } from '../../src/domain/build-record.js';
 import { CHECK_UNIT, DETECTOR_UNIT } from '../../src/domain/finding.js';
 import { sha256 } from '../../src/domain/hash.js';
-import { buildRecord } from '../../src/domain/record.js';
 import { totalUsage } from '../../src/domain/usage.js';
 import { outcomeKey } from '../../src/domain/verdict.js';
 

@@ -2,11 +2,11 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { linesOfFix } from '../../src/domain/fix.js';
 import { collapseSpace } from '../../src/domain/text.js';
-import { renderComment } from '../../src/render/comment.js';
 import { visible } from '../../src/render/inert.js';
-import { renderInline, renderInlineEnded } from '../../src/render/inline.js';
-import { code, link, prose, tableRow } from '../../src/render/markdown.js';
-import { renderNotReviewed } from '../../src/render/not-reviewed.js';
+import { renderComment } from '../../src/render/markdown/comment.js';
+import { code, link, prose, tableRow } from '../../src/render/markdown/escape.js';
+import { renderInline, renderInlineEnded } from '../../src/render/markdown/inline.js';
+import { renderNotReviewed } from '../../src/render/markdown/not-reviewed.js';
 import { hostileText, recordFullOf } from '../render/hostile-text.js';
 import { aFile, aRecord } from '../support/records.js';
 

@@ -3,7 +3,7 @@ import { reply } from '../github/conversation.js';
 import type { CommentEvent } from '../github/event.js';
 import { fetchPermission } from '../github/permission.js';
 import { eventOf, fetchPullRequest } from '../github/pull-request.js';
-import { code, prose } from '../render/markdown.js';
+import { code, prose } from '../render/markdown/escape.js';
 import type { Admission } from './admit.js';
 import { parseCommand } from './command.js';
 import { CLOSED, ignored, type Ignored } from './conclusion.js';

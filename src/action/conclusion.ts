@@ -1,5 +1,5 @@
 import type { ReviewRecord } from '../domain/record.js';
-import type { Failure, FailureCause } from '../review/model.js';
+import type { Failure, FailureCause } from '../review/ports/model.js';
 import type { ReportPaths } from './reports.js';
 
 export interface Reviewed {

@@ -5,7 +5,7 @@ import { postInlineComments } from '../github/inline-comments.js';
 import { planInline, type InlineReview } from '../github/inline-plan.js';
 import { fetchPullRequest } from '../github/pull-request.js';
 import { MAX_COMMENT_CHARS, postStickyComment, sameSubject, type Subject } from '../github/sticky-comment.js';
-import { renderComment, type CommentOptions } from '../render/comment.js';
+import { renderComment, type CommentOptions } from '../render/markdown/comment.js';
 import { annotate } from './annotations.js';
 import { recollect, stateLine, type Recollection, type Visit } from './recollect.js';
 import { reconcile, type Review } from './reconcile.js';

@@ -1,6 +1,6 @@
 import { listPostedInline } from '../github/inline-comments.js';
 import type { State } from '../github/state.js';
-import { NO_MEMORY, type Memory } from '../review/memory.js';
+import { NO_MEMORY, type Memory } from '../review/memory/memory.js';
 import type { Settings } from '../settings/settings.js';
 import { isBarred } from './author-rule.js';
 import type { Command, Order, Refusal } from './command.js';

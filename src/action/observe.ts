@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { ReviewJob } from '../app/job.js';
-import { fitToKeep } from '../app/kept-observations.js';
-import { readObservations } from '../app/observations.js';
-import type { Diagnostic, Observations } from '../domain/check.js';
+import type { ReviewJob } from '../app/review-change.js';
+import { fitToKeep, readToolResults } from '../app/tool-results.js';
+import type { Diagnostic, ToolResults } from '../domain/check.js';
 import { InputError } from '../domain/errors.js';
 import { sha256 } from '../domain/hash.js';
 import type { Observed } from '../github/observed.js';
@@ -32,22 +31,22 @@ export async function observe(run: ActionRun, job: Job, earlier: Observed | unde
   const hasResults = resultFile !== undefined && existsSync(resultFile);
   const recalled = !hasResults && known?.results?.key === key ? known.results : null;
   const results =
-    recalled ?? (await fitToKeep(job, await readObservations({ ...subject, checks, resultFile, sarifFiles: [] })));
+    recalled ?? (await fitToKeep(job, await readToolResults({ ...subject, checks, resultFile, sarifFiles: [] })));
 
   async function readSarif(): Promise<Diagnostic[] | null> {
     const remembered = sarifFiles.some(existsSync) ? null : known?.sarif;
     if (remembered === 'too-many') throw new InputError(TOO_MANY);
     if (remembered) return remembered;
     if (sarifFiles.length === 0) return null;
-    const read = await readObservations({ ...subject, checks: [], resultFile: undefined, sarifFiles });
+    const read = await readToolResults({ ...subject, checks: [], resultFile: undefined, sarifFiles });
     return (await fitToKeep(job, read)).diagnostics;
   }
   const sarif = await readSarif();
 
-  const observations: Observations = {
+  const toolResults: ToolResults = {
     checks: results.checks,
     diagnostics: [...results.diagnostics, ...(sarif ?? [])],
   };
   const observed: Observed = { sha: event.headSha, results: hasResults ? { ...results, key } : recalled, sarif };
-  return { observations, observed: observed.results || sarif ? observed : undefined };
+  return { toolResults, observed: observed.results || sarif ? observed : undefined };
 }

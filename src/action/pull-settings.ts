@@ -1,7 +1,7 @@
 import type { Change } from '../domain/change.js';
 import type { Repository } from '../github/repository.js';
-import type { Memory } from '../review/memory.js';
-import type { Source } from '../review/source.js';
+import type { Memory } from '../review/memory/memory.js';
+import type { Source } from '../review/ports/source.js';
 import { loadSettings, type LoadedSettings } from '../settings/load.js';
 import type { Choice, Settings } from '../settings/settings.js';
 import type { ActionRun } from './context.js';

@@ -1,7 +1,7 @@
-import { buildRecord } from '../domain/record.js';
+import { buildRecord } from '../domain/build-record.js';
 import { addUsage } from '../domain/usage.js';
 import type { State } from '../github/state.js';
-import type { Memory } from '../review/memory.js';
+import type { Memory } from '../review/memory/memory.js';
 import type { Reviewer } from './reviewer.js';
 
 /** A finished review, and the memory that it started from. */

@@ -6,7 +6,7 @@ import { counted } from '../domain/text.js';
 import { fileLinker } from '../github/links.js';
 import { fetchPullChange } from '../github/pull-change.js';
 import { openRepository } from '../github/repository.js';
-import { renderComment, type CommentOptions } from '../render/comment.js';
+import { renderComment, type CommentOptions } from '../render/markdown/comment.js';
 import { resolveSettings } from '../settings/resolve.js';
 import type { Settings } from '../settings/settings.js';
 import { ignored, skipped, skippedUnlessGating, unanswered, type Conclusion } from './conclusion.js';

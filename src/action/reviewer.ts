@@ -1,9 +1,8 @@
 import { connectModel } from '../app/connect.js';
-import type { ReviewJob, ReviewRun } from '../app/job.js';
-import { reviewChange } from '../app/review-change.js';
+import { reviewChange, type ReviewJob, type ReviewRun } from '../app/review-change.js';
 import type { Observed } from '../github/observed.js';
 import type { FetchedChange } from '../github/pull-change.js';
-import type { Memory } from '../review/memory.js';
+import type { Memory } from '../review/memory/memory.js';
 import type { LoadedSettings } from '../settings/load.js';
 import { needsModel } from './inputs.js';
 import { observe } from './observe.js';
@@ -31,8 +30,8 @@ export async function reviewerFor(visit: Visit, fetched: FetchedChange, loaded: 
 
   return async (memory, earlier) => {
     if (settings.mode === 'off') return { ...(await skipAll(job, memory)), observed: earlier };
-    const { observations, observed } = await observe(visit, job, earlier);
-    return { ...(await reviewChange({ ...job, memory, observations })), observed };
+    const { toolResults, observed } = await observe(visit, job, earlier);
+    return { ...(await reviewChange({ ...job, memory, toolResults })), observed };
   };
 }
 

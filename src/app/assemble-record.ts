@@ -1,21 +1,22 @@
 import { randomUUID } from 'node:crypto';
+import { buildRecord } from '../domain/build-record.js';
 import { CHECK_UNIT, DETECTOR_UNIT, type Finding } from '../domain/finding.js';
-import { buildRecord, type FileEntry, type RecordDraft, type ReviewRecord } from '../domain/record.js';
+import type { FileEntry, RecordDraft, ReviewRecord } from '../domain/record.js';
 import { rubricSha256 } from '../domain/rubric.js';
 import { totalUsage } from '../domain/usage.js';
 import { engineVersion } from '../install/package-root.js';
 import { compileDossier } from '../review/dossier.js';
 import { accountForChecks, findingsOfChecks } from '../review/failed-checks.js';
 import { compareWithMemory } from '../review/history.js';
-import { memorySchema, NO_MEMORY, type Memory } from '../review/memory.js';
+import { memorySchema, NO_MEMORY, type Memory } from '../review/memory/memory.js';
 import { deriveOutcomes } from '../review/outcomes.js';
-import { pathsOf } from '../review/plan.js';
+import { pathsOf } from '../review/plan/pack.js';
+import { fileEntry, type Prepared } from '../review/prepare/prepare.js';
 import type { ModelReview } from '../review/review-units.js';
 import { seenIn } from '../review/seen.js';
 import { checkFixes } from './check-fixes.js';
-import type { ReviewJob } from './job.js';
 import { maskProse } from './mask-prose.js';
-import { fileEntry, type Prepared } from './prepare.js';
+import type { ReviewJob } from './review-change.js';
 
 /** Writes down a finished review: the record for its readers, and the memory for the next run. */
 export async function assembleRecord(
@@ -29,7 +30,7 @@ export async function assembleRecord(
   const { rulings } = review;
   const offline = model === null && mode !== 'off';
   const entries = fileEntries(prepared, review, offline);
-  const checks = mode === 'off' ? [] : accountForChecks(settings.checks, job.observations?.checks ?? []);
+  const checks = mode === 'off' ? [] : accountForChecks(settings.checks, job.toolResults?.checks ?? []);
 
   const compiled = compileDossier(rulings, prepared.files, rubric);
   const findings = [

@@ -1,6 +1,6 @@
 import type { Finding } from '../domain/finding.js';
-import type { Redactor } from '../review/detectors.js';
-import type { Snapshot } from './job.js';
+import type { Redactor } from '../review/ports/detectors.js';
+import type { Snapshot } from './review-change.js';
 
 /** Marks the fixes that can be offered as they are: applied to the head's file, they leave it parsing no worse. */
 export async function checkFixes(

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { InputError } from '../domain/errors.js';
 import { agentModel } from '../models/agent.js';
 import { withJournal } from '../models/journaled.js';
-import type { Model } from '../review/model.js';
+import type { Model } from '../review/ports/model.js';
 import { BUILT_IN } from '../settings/provenance.js';
 import type { Settings } from '../settings/settings.js';
 import { trackedFiles } from '../sources/git-repository.js';

@@ -1,5 +1,5 @@
 import { clip } from '../domain/text.js';
-import type { Redactor } from '../review/detectors.js';
+import type { Redactor } from '../review/ports/detectors.js';
 
 /** The fields of a record or a memory that hold free text, each with the length that it is cut to. */
 const LONGEST: Partial<Record<string, number>> = {

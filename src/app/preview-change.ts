@@ -1,13 +1,13 @@
 import { dollarsFor, modelInfo } from '../domain/model-catalog.js';
 import type { Preview } from '../domain/preview.js';
+import { systemPrompt } from '../review/ask/prompt.js';
+import { toolsFor } from '../review/ask/tools.js';
 import { scopeOfUnit } from '../review/context.js';
-import { estimateTokens, pathsOf } from '../review/plan.js';
+import { estimateTokens, pathsOf } from '../review/plan/pack.js';
+import { schedule } from '../review/plan/plan.js';
+import { fileEntry, prepare } from '../review/prepare/prepare.js';
 import { findPrompt } from '../review/prompts/find.js';
-import { systemPrompt } from '../review/prompts/system.js';
-import { schedule } from '../review/schedule.js';
-import { toolsFor } from '../review/tools.js';
-import type { ReviewJob } from './job.js';
-import { fileEntry, prepare } from './prepare.js';
+import type { ReviewJob } from './review-change.js';
 
 /** An assumption, thinking included: the real figure depends on the model and the effort. */
 const OUTPUT_TOKENS_A_CALL = 4000;

@@ -1,21 +1,25 @@
 import { createDetectors } from '../detectors/detectors.js';
+import type { Change, Description } from '../domain/change.js';
+import type { ToolResults } from '../domain/check.js';
 import { DETECTOR_UNIT } from '../domain/finding.js';
-import { Budget } from '../review/budget.js';
+import type { ReviewRecord } from '../domain/record.js';
+import { Budget } from '../review/ask/budget.js';
+import { systemPrompt } from '../review/ask/prompt.js';
+import { RepositoryView } from '../review/ask/repository-view.js';
+import { toolsFor } from '../review/ask/tools.js';
 import type { Claim } from '../review/claim.js';
 import type { ReviewContext } from '../review/context.js';
-import { NO_MEMORY } from '../review/memory.js';
-import type { Model } from '../review/model.js';
-import { systemPrompt } from '../review/prompts/system.js';
-import { RepositoryView } from '../review/repository-view.js';
+import { NO_MEMORY, type Memory } from '../review/memory/memory.js';
+import { schedule } from '../review/plan/plan.js';
+import type { Failure, Model, Pending } from '../review/ports/model.js';
+import type { Source } from '../review/ports/source.js';
+import { prepare, type Prepared } from '../review/prepare/prepare.js';
 import { rememberedAs } from '../review/reuse.js';
 import { reviewUnits, type Halt, type ModelReview } from '../review/review-units.js';
-import { schedule } from '../review/schedule.js';
 import { SecondTier } from '../review/second-tier.js';
 import { locateFindings, withStanding } from '../review/standing.js';
-import { toolsFor } from '../review/tools.js';
+import type { Settings } from '../settings/settings.js';
 import { assembleRecord } from './assemble-record.js';
-import type { ReviewJob, ReviewRun } from './job.js';
-import { prepare, type Prepared } from './prepare.js';
 import { spendingCap } from './spending-cap.js';
 
 /** The whole review, from a change to its record. The Action, the CLI and the evals all come through here. */
@@ -43,10 +47,10 @@ export async function reviewChange(job: ReviewJob): Promise<ReviewRun> {
   return { kind: 'reviewed', ...(await assembleRecord(job, prepared, whole, startedAt)) };
 }
 
-async function scan({ head, model, settings, observations }: ReviewJob, prepared: Prepared): Promise<SecondTier> {
+async function scan({ head, model, settings, toolResults }: ReviewJob, prepared: Prepared): Promise<SecondTier> {
   const { coverage, files, redactor } = prepared;
   const off = settings.mode === 'off';
-  const diagnostics = (observations?.diagnostics ?? []).map(async (diagnostic) => ({
+  const diagnostics = (toolResults?.diagnostics ?? []).map(async (diagnostic) => ({
     ...diagnostic,
     message: await redactor.text(diagnostic.message),
   }));
@@ -94,3 +98,36 @@ function askModel(
     job.onProgress,
   );
 }
+
+/** One side of a change. `sha` is null for a tree that is not a commit. */
+export interface Snapshot {
+  source: Source;
+  sha: string | null;
+}
+
+export interface ReviewJob {
+  change: Change;
+  description: Description | null;
+  /** Both are null for a bare diff. */
+  base: Snapshot | null;
+  head: Snapshot | null;
+  settings: Settings;
+  /** Null runs the detectors alone. */
+  model: Model | null;
+  /** The run's own credentials, masked wherever they turn up. */
+  credentials: string[];
+  /** Carried into the record. */
+  warnings: string[];
+  /** For a pull request: what its last review left, or `NO_MEMORY`. Only then does `max-pr-cost` apply. */
+  memory?: Memory;
+  /** Without them, every configured check counts as not run. */
+  toolResults?: ToolResults;
+  onProgress?: (unitsDone: number, units: number) => void;
+}
+
+export type ReviewRun =
+  | { kind: 'reviewed'; record: ReviewRecord; memory: Memory }
+  /** Agent mode is waiting. */
+  | { kind: 'pending'; requests: Pending[] }
+  /** The provider answered nothing at all. */
+  | { kind: 'unanswered'; failure: Failure };

@@ -1,8 +1,8 @@
 import { dollarsFor, modelInfo } from '../domain/model-catalog.js';
 import { counted } from '../domain/text.js';
 import { NO_TOKENS, type Tokens } from '../domain/usage.js';
-import type { Cap } from '../review/budget.js';
-import type { Model } from '../review/model.js';
+import type { Cap } from '../review/ask/budget.js';
+import type { Model } from '../review/ports/model.js';
 import type { Settings } from '../settings/settings.js';
 
 /** The cap for one run, given what its pull request has cost so far. `spent` is undefined outside a pull request. */

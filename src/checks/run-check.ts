@@ -1,6 +1,6 @@
 import type { Check } from '../domain/check.js';
 import { clip, collapseSpace, counted } from '../domain/text.js';
-import type { Redactor } from '../review/detectors.js';
+import type { Redactor } from '../review/ports/detectors.js';
 import type { PackedTree } from './packed-tree.js';
 import { readOutput, withoutColours, type Output } from './readers/output.js';
 import type { CheckResult } from './result-file.js';

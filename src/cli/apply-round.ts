@@ -1,5 +1,5 @@
 import { applyFixes, type Fixable } from '../app/apply-fixes.js';
-import type { Snapshot } from '../app/job.js';
+import type { Snapshot } from '../app/review-change.js';
 import { messageOf } from '../domain/errors.js';
 import type { ReviewRecord } from '../domain/record.js';
 import type { RoundCount } from './round-count.js';

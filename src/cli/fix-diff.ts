@@ -1,7 +1,7 @@
 import { linesOfFix } from '../domain/fix.js';
 import { inertLine } from '../render/inert.js';
-import type { Palette } from '../render/palette.js';
-import type { Redactor } from '../review/detectors.js';
+import type { Palette } from '../render/terminal/screen.js';
+import type { Redactor } from '../review/ports/detectors.js';
 import type { FixedFile } from './apply-round.js';
 
 /** A unified diff without context, for reading: secrets are masked, and every line is inert. */

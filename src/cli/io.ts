@@ -1,4 +1,4 @@
-import type { TerminalOptions } from '../render/screen.js';
+import type { TerminalOptions } from '../render/terminal/screen.js';
 
 /** All that a command knows of its process. Results go to `out`; everything else goes to stderr. */
 export interface Io {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { Option, type Command } from 'commander';
 import { chooseProvider } from '../app/credentials.js';
 import { EFFORTS, MODES, PROVIDERS } from '../domain/options.js';
-import type { Model } from '../review/model.js';
+import type { Model } from '../review/ports/model.js';
 import type { Choice, SettingName, Settings } from '../settings/settings.js';
 import type { Io } from './io.js';
 

@@ -1,7 +1,7 @@
 import { EXIT_WAITING } from '../domain/gate.js';
 import { counted } from '../domain/text.js';
 import { inertJson, inertLine } from '../render/inert.js';
-import type { Pending } from '../review/model.js';
+import type { Pending } from '../review/ports/model.js';
 import type { Io } from './io.js';
 
 /** `alias` names the case that a request belongs to, where several are reviewed. */

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { credentialsIn } from '../app/credentials.js';
-import type { ReviewJob, ReviewRun } from '../app/job.js';
-import { readObservations } from '../app/observations.js';
-import { reviewChange } from '../app/review-change.js';
+import { reviewChange, type ReviewJob, type ReviewRun } from '../app/review-change.js';
+import { readToolResults } from '../app/tool-results.js';
 import { InputError } from '../domain/errors.js';
 import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';
 import type { ReviewRecord } from '../domain/record.js';
@@ -34,7 +33,7 @@ export async function readJob(file: string | undefined, options: ReviewOptions, 
   const subject = await readSubject(file, { base, tree: options.tree }, limits, io);
   const { change, head, root } = subject;
   const { settings, warnings } = await readSettings({ change, head: head?.source ?? null });
-  const observations = await readObservations({
+  const toolResults = await readToolResults({
     resultFile: options.checks && path.resolve(io.cwd, options.checks),
     sarifFiles: (options.diagnostics ?? []).map((sarif) => path.resolve(io.cwd, sarif)),
     checks: settings.checks,
@@ -46,7 +45,7 @@ export async function readJob(file: string | undefined, options: ReviewOptions, 
     ...subject,
     description: null,
     settings,
-    observations,
+    toolResults,
     warnings: [...subject.warnings, ...warnings],
     credentials: credentialsIn(io.env),
     onProgress: (done, units) => io.progress(`Reviewing: ${done} of ${counted(units, 'unit')} done`),

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { prepare } from '../app/prepare.js';
 import { InputError } from '../domain/errors.js';
 import { counted } from '../domain/text.js';
 import { inertLine } from '../render/inert.js';
-import { palette } from '../render/palette.js';
-import { renderTerminal } from '../render/terminal.js';
+import { renderTerminal } from '../render/terminal/review.js';
+import { palette } from '../render/terminal/screen.js';
+import { prepare } from '../review/prepare/prepare.js';
 import { git } from '../sources/git-process.js';
 import { applyRound, fixablesOf, type Round } from './apply-round.js';
 import type { FixOptions } from './commands/fix.js';

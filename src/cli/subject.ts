@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import path from 'node:path';
-import type { ReviewJob } from '../app/job.js';
+import type { ReviewJob } from '../app/review-change.js';
 import { readPastedDiff } from '../diff/read-diff.js';
 import type { Change } from '../domain/change.js';
 import { InputError, messageOf } from '../domain/errors.js';

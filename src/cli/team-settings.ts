@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Source } from '../review/source.js';
+import type { Source } from '../review/ports/source.js';
 import { loadSettings, type LoadedSettings, type SettingsRequest } from '../settings/load.js';
 import { SETTINGS_FILES } from '../settings/settings-file.js';
 import { folderSource } from '../sources/folder.js';

@@ -1,7 +1,7 @@
 import type { FileChange } from '../domain/change.js';
 import type { DefectCode } from '../domain/defect-code.js';
-import type { Detection, Detectors, Examination } from '../review/detectors.js';
-import type { Source } from '../review/source.js';
+import type { Detection, Detectors, Examination } from '../review/ports/detectors.js';
+import type { Source } from '../review/ports/source.js';
 import { examineSecret, scanSecrets } from './secrets/scan.js';
 import { examineSyntax, scanSyntax } from './syntax/scan.js';
 import { scanText } from './text/scan.js';

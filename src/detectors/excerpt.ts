@@ -1,5 +1,5 @@
 import { linesOf, type FileChange } from '../domain/change.js';
-import type { Source } from '../review/source.js';
+import type { Source } from '../review/ports/source.js';
 import { newSideOf } from './new-side.js';
 
 /** Consecutive lines of a file's new side. */

@@ -1,7 +1,7 @@
 import { CST, Lexer } from 'yaml';
 import type { FileChange } from '../domain/change.js';
-import type { Detection } from '../review/detectors.js';
-import type { Source } from '../review/source.js';
+import type { Detection } from '../review/ports/detectors.js';
+import type { Source } from '../review/ports/source.js';
 import { addedLines, excerptsOf, type Excerpt } from './excerpt.js';
 
 const WORKFLOW_PATH = /(?:^|\/)(?:\.github\/workflows\/[^/]+|action)\.ya?ml$/;

@@ -39,7 +39,7 @@ export interface Diagnostic {
 }
 
 /** What was seen when the team's tools ran. `checks` has one entry for each configured check. */
-export interface Observations {
+export interface ToolResults {
   checks: CheckEntry[];
   diagnostics: Diagnostic[];
 }

@@ -15,12 +15,12 @@ export const locationSchema = z.object({
 });
 export type Location = z.infer<typeof locationSchema>;
 
-/** What stands behind a claim: who made it, and what has confirmed it since. */
+/** What stands behind a candidate: who made it, and what has confirmed it since. */
 const backingSchema = z.enum(['model', 'detector', 'check', 'look-up', 'triage']);
 export type Backing = z.infer<typeof backingSchema>;
 
-/** A claimed defect whose citation is real. */
-export const candidateSchema = z.object({
+/** A candidate as the record lists it, whatever became of it. */
+export const listedSchema = z.object({
   rule_id: z.string(),
   unit: z.string(),
   reason: z.string().min(1),
@@ -34,9 +34,9 @@ export const candidateSchema = z.object({
   tool: z.string().nullable(),
   backed_by: z.array(backingSchema),
 });
-export type Candidate = z.infer<typeof candidateSchema>;
+export type Listed = z.infer<typeof listedSchema>;
 
-export const findingSchema = candidateSchema.extend({
+export const findingSchema = listedSchema.extend({
   severity: severitySchema,
   /** Text proposed in place of the cited lines. */
   fix: z.string().nullable(),
@@ -50,7 +50,7 @@ export const findingSchema = candidateSchema.extend({
 export type Finding = z.infer<typeof findingSchema>;
 
 /** A candidate that is no finding, or no longer one, and why. */
-export const noteSchema = candidateSchema.extend({ why: z.string() });
+export const noteSchema = listedSchema.extend({ why: z.string() });
 export type Note = z.infer<typeof noteSchema>;
 
 export const dismissedSchema = noteSchema.extend({

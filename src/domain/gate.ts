@@ -1,13 +1,13 @@
 import type { FailOn } from './options.js';
-import type { RecordDraft } from './record.js';
-import type { Decision, Verdict } from './verdict.js';
+import type { RecordDraft, Verdict } from './record.js';
+import type { Judgement } from './verdict.js';
 
 export const EXIT_NO_VERDICT = 3;
 export const EXIT_WAITING = 4;
 
 export const EXIT_CODES: Record<Verdict, number> = { APPROVE: 0, SKIPPED: 0, REQUEST_CHANGES: 1, BLOCK: 2 };
 
-type Gated = Decision & Pick<RecordDraft, 'gate' | 'units'>;
+type Gated = Judgement & Pick<RecordDraft, 'gate' | 'units'>;
 
 /** The gate in force, once `auto` has been settled. `rigorous` means that the review was `separate` or asked for. */
 export function gateLevel(failOn: FailOn | null | undefined, rigorous: boolean): Exclude<FailOn, 'auto'> {

@@ -36,3 +36,8 @@ export function scopeOfFile(policy: Policy, { path, oldPath }: FileChange): Scop
     instructions: [...new Set([...here.instructions, ...before.instructions])],
   };
 }
+
+/** The folder that holds a path, with its final slash. Empty for the root. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1);
+}

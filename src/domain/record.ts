@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { checkEntrySchema } from './check.js';
-import { candidateSchema, dismissedSchema, findingSchema, noteSchema } from './finding.js';
-import { gateFails } from './gate.js';
+import { listedSchema, dismissedSchema, findingSchema, noteSchema } from './finding.js';
 import { FAIL_ON, MODES } from './options.js';
-import { contradictions } from './record-invariants.js';
 import { severitySchema } from './rubric.js';
 import { usageSchema } from './usage.js';
-import { decide, VERDICTS } from './verdict.js';
 
 export const FORMAT_VERSION = 1;
+
+export const VERDICTS = ['APPROVE', 'REQUEST_CHANGES', 'BLOCK', 'SKIPPED'] as const;
+export type Verdict = (typeof VERDICTS)[number];
 
 export const OUTCOMES = ['pass', 'fail', 'insufficient_context'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -18,7 +18,7 @@ const count = z.int().nonnegative();
 /** What a maintainer decided by a command. */
 export const overrideSchema = z.object({ who: z.string(), why: z.string() });
 
-const fieldsSchema = z.object({
+export const recordFieldsSchema = z.object({
   format_version: z.literal(FORMAT_VERSION),
   run_id: z.string(),
   engine_version: z.string(),
@@ -84,7 +84,7 @@ const fieldsSchema = z.object({
   notes: z.array(noteSchema),
   dismissed: z.array(dismissedSchema),
   /** Candidates whose triage failed. Their rules are unanswered. */
-  unresolved: z.array(candidateSchema),
+  unresolved: z.array(listedSchema),
   /** Findings of earlier runs that no longer stand, at the places they had then. */
   fixed: z.array(noteSchema),
   checks: z.array(checkEntrySchema),
@@ -96,17 +96,10 @@ const fieldsSchema = z.object({
   usage: usageSchema,
 });
 
-export type RecordFields = z.infer<typeof fieldsSchema>;
-
-/** Refuses a record that contradicts itself. The stored verdict is not compared: that is what replay reports. */
-export const recordSchema = fieldsSchema
-  .superRefine((record, context) => {
-    for (const message of contradictions(record)) context.addIssue({ code: 'custom', message });
-  })
-  .brand<'ReviewRecord'>();
+export type RecordFields = z.infer<typeof recordFieldsSchema>;
 
 /** Only `buildRecord` and `recordSchema` can make one. */
-export type ReviewRecord = z.infer<typeof recordSchema>;
+export type ReviewRecord = RecordFields & z.$brand<'ReviewRecord'>;
 export type RecordDraft = Omit<RecordFields, 'format_version' | 'verdict' | 'complete' | 'gate'> & {
   gate: Omit<RecordFields['gate'], 'fails'>;
 };
@@ -116,13 +109,3 @@ export type RuleResult = RecordFields['rule_results'][number];
 export type RuleError = RecordFields['rule_errors'][number];
 export type Lookup = RecordFields['lookups'][number];
 
-/** What follows from the rest of a record. Replay compares it with what a stored one says. */
-export function conclude(draft: RecordDraft): Pick<RecordFields, 'verdict' | 'complete' | 'gate'> {
-  const decision = decide(draft);
-  return { ...decision, gate: { ...draft.gate, fails: gateFails({ ...draft, ...decision }) } };
-}
-
-/** The verdict and the gate are derived here, so no caller can state them. */
-export function buildRecord(draft: RecordDraft): ReviewRecord {
-  return recordSchema.parse({ ...draft, format_version: FORMAT_VERSION, ...conclude(draft) });
-}

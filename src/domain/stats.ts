@@ -1,7 +1,6 @@
 import type { Dismissed } from './finding.js';
-import type { ReviewRecord } from './record.js';
+import type { ReviewRecord, Verdict } from './record.js';
 import { NO_TOKENS, type Tokens, type Totals } from './usage.js';
-import type { Verdict } from './verdict.js';
 
 export interface RuleStats {
   /** Counted once, in the run that first reported them. */

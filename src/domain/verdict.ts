@@ -1,10 +1,7 @@
 import { ranToItsEnd } from './check.js';
-import type { RecordDraft } from './record.js';
+import type { RecordDraft, Verdict } from './record.js';
 
-export const VERDICTS = ['APPROVE', 'REQUEST_CHANGES', 'BLOCK', 'SKIPPED'] as const;
-export type Verdict = (typeof VERDICTS)[number];
-
-export interface Decision {
+export interface Judgement {
   verdict: Verdict;
   complete: boolean;
 }
@@ -17,13 +14,13 @@ export function outcomeKey({ rule_id, unit }: { rule_id: string; unit: string })
 }
 
 /** The verdict is this function of the record and of nothing else. */
-export function decide(evidence: Evidence): Decision {
+export function judge(evidence: Evidence): Judgement {
   const complete = isComplete(evidence);
   return { verdict: verdictOf(evidence, complete), complete };
 }
 
 /** Whether a model answered the whole rubric, so that having no finding means something. */
-export function wasFullyReviewed({ complete, offline, verdict }: Decision & Pick<Evidence, 'offline'>): boolean {
+export function wasFullyReviewed({ complete, offline, verdict }: Judgement & Pick<Evidence, 'offline'>): boolean {
   return complete && !offline && verdict !== 'SKIPPED';
 }
 

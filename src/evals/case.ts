@@ -1,4 +1,4 @@
-import type { ReviewJob } from '../app/job.js';
+import type { ReviewJob } from '../app/review-change.js';
 import { InputError } from '../domain/errors.js';
 import { sha256 } from '../domain/hash.js';
 import type { Settings } from '../settings/settings.js';

@@ -1,4 +1,4 @@
-import type { Candidate, Location } from '../domain/finding.js';
+import type { Listed, Location } from '../domain/finding.js';
 import type { ReviewRecord } from '../domain/record.js';
 
 type Fate = 'finding' | 'note' | 'dismissed' | 'unresolved';
@@ -23,7 +23,7 @@ export function claimsOf({ findings, notes, dismissed, unresolved }: ReviewRecor
   ];
 }
 
-function claim({ rule_id, location, quote, reason }: Candidate, fate: Fate, why: string | null): Claim {
+function claim({ rule_id, location, quote, reason }: Listed, fate: Fate, why: string | null): Claim {
   return { rule_id, location, quote, reason, fate, why };
 }
 

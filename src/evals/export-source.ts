@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import type { Source } from '../review/source.js';
+import type { Source } from '../review/ports/source.js';
 
 /** Writes the files that look-ups can read, so that an agent sees what any other model sees: text, and no history. */
 export async function exportSource(source: Source, folder: string): Promise<void> {

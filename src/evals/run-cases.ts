@@ -1,11 +1,10 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
-import type { ReviewRun } from '../app/job.js';
-import { reviewChange } from '../app/review-change.js';
+import { reviewChange, type ReviewRun } from '../app/review-change.js';
 import { InputError } from '../domain/errors.js';
 import type { ReviewRecord } from '../domain/record.js';
-import type { Model, Pending } from '../review/model.js';
-import type { Source } from '../review/source.js';
+import type { Model, Pending } from '../review/ports/model.js';
+import type { Source } from '../review/ports/source.js';
 import type { Settings } from '../settings/settings.js';
 import { buildOnce } from './build-once.js';
 import { jobOf, type Case } from './case.js';

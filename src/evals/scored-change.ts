@@ -1,4 +1,4 @@
-import type { Verdict } from '../domain/verdict.js';
+import type { Verdict } from '../domain/record.js';
 import { abstentionsOf, claimsOf, type Claim } from './claims.js';
 import { recordOf, shortfallOf, type CaseRun } from './run-cases.js';
 

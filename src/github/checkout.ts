@@ -1,4 +1,4 @@
-import type { Source } from '../review/source.js';
+import type { Source } from '../review/ports/source.js';
 import { BlobReader } from '../sources/git-blobs.js';
 import { gitDiff, mergeBase, resolveCommit } from '../sources/git-repository.js';
 import { gitSource } from '../sources/git.js';

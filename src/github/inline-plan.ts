@@ -1,7 +1,7 @@
 import type { Change } from '../domain/change.js';
 import type { Finding } from '../domain/finding.js';
 import type { ReviewRecord } from '../domain/record.js';
-import { renderInline, renderInlineEnded, type Ending } from '../render/inline.js';
+import { renderInline, renderInlineEnded, type Ending } from '../render/markdown/inline.js';
 import { anchorOf, type Anchor } from './anchor.js';
 
 export interface InlineReview {

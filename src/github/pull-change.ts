@@ -2,7 +2,7 @@ import { readGitDiff } from '../diff/read-diff.js';
 import type { Change, Description } from '../domain/change.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
-import type { Source } from '../review/source.js';
+import type { Source } from '../review/ports/source.js';
 import type { Checkout } from './checkout.js';
 import type { GitHub } from './client.js';
 import type { PullEvent } from './event.js';

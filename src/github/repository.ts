@@ -1,4 +1,4 @@
-import type { Source } from '../review/source.js';
+import type { Source } from '../review/ports/source.js';
 import { githubSource } from '../sources/github.js';
 import { openCheckout, type Checkout } from './checkout.js';
 import type { GitHub } from './client.js';

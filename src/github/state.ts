@@ -1,7 +1,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
-import { memorySchema, shrinking } from '../review/memory.js';
+import { memorySchema, shrinking } from '../review/memory/memory.js';
 import { observedSchema, whatFits } from './observed.js';
 
 const VERSION = 1;

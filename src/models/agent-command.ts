@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { decodeText } from '../domain/decode.js';
 import { counted } from '../domain/text.js';
-import type { Model, ModelReply, ModelRequest } from '../review/model.js';
+import type { Model, ModelReply, ModelRequest } from '../review/ports/model.js';
 import { requestKey } from '../store/journal.js';
 import { MAX_ANSWER_BYTES, parseAnswer, type ParsedAnswer } from './agent-answer.js';
 import { renderRequest } from './agent-request.js';

@@ -1,4 +1,4 @@
-import type { Message, ModelRequest } from '../review/model.js';
+import type { Message, ModelRequest } from '../review/ports/model.js';
 
 interface Handover {
   key: string;

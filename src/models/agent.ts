@@ -1,4 +1,4 @@
-import type { Model, ModelRequest } from '../review/model.js';
+import type { Model, ModelRequest } from '../review/ports/model.js';
 import { Journal, requestKey } from '../store/journal.js';
 import { readAnswer } from './agent-answer.js';
 import { renderRequest } from './agent-request.js';

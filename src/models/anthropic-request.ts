@@ -1,7 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { ModelInfo } from '../domain/model-catalog.js';
 import { EFFORTS, type Effort } from '../domain/options.js';
-import type { AssistantMessage, ModelRequest, UserMessage } from '../review/model.js';
+import type { AssistantMessage, ModelRequest, UserMessage } from '../review/ports/model.js';
 import { wellFormed } from './well-formed.js';
 
 const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;

@@ -1,6 +1,6 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { closest } from 'fastest-levenshtein';
-import type { Failure, Model } from '../review/model.js';
+import type { Failure, Model } from '../review/ports/model.js';
 import { refusalIn } from './anthropic-errors.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
 import { Endpoint } from './endpoint.js';

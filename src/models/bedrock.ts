@@ -1,5 +1,5 @@
 import { AnthropicBedrock, type ClientOptions } from '@anthropic-ai/bedrock-sdk';
-import type { Failure, Model } from '../review/model.js';
+import type { Failure, Model } from '../review/ports/model.js';
 import { cloudRefusalIn } from './anthropic-errors.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
 import { Endpoint } from './endpoint.js';

@@ -1,7 +1,7 @@
 import type { Anthropic, ClientOptions } from '@anthropic-ai/sdk';
 import { modelInfo, plainName, type ModelCatalog } from '../domain/model-catalog.js';
 import type { Provider } from '../domain/options.js';
-import type { Model, ModelRequest } from '../review/model.js';
+import type { Model, ModelRequest } from '../review/ports/model.js';
 import { paramsFor } from './anthropic-request.js';
 import { StreamedTurn } from './anthropic-turn.js';
 import { outcomeOfError, type Service } from './faults.js';

@@ -1,6 +1,6 @@
 import { MASK } from '../domain/defect-code.js';
 import { clip, collapseSpace } from '../domain/text.js';
-import type { Failure } from '../review/model.js';
+import type { Failure } from '../review/ports/model.js';
 import { fetchThrough, proxyFor, type ProxyEnv } from './proxy.js';
 
 /** Where a provider is reached. It remembers the credentials sent through it, because a server may repeat them. */

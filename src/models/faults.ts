@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../domain/errors.js';
 import { counted } from '../domain/text.js';
-import type { Failure, FailureCause } from '../review/model.js';
+import type { Failure, FailureCause } from '../review/ports/model.js';
 import type { Endpoint } from './endpoint.js';
 import { retryAdvice, type Fault } from './retry.js';
 

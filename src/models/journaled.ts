@@ -1,4 +1,4 @@
-import type { Model } from '../review/model.js';
+import type { Model } from '../review/ports/model.js';
 import { Journal, requestKey } from '../store/journal.js';
 
 /** Stores each turn as it arrives and serves it for free the next time, so that a second run resumes the first. */

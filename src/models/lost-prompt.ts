@@ -1,6 +1,6 @@
 import { counted, grouped } from '../domain/text.js';
 import type { Tokens } from '../domain/usage.js';
-import type { ModelRequest } from '../review/model.js';
+import type { ModelRequest } from '../review/ports/model.js';
 import type { Answer } from './reply.js';
 
 /** Tokenizers split words, numbers and runs of punctuation further, and almost never join two of them. */

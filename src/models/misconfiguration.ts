@@ -1,5 +1,5 @@
 import { InputError } from '../domain/errors.js';
-import type { Failure, Model } from '../review/model.js';
+import type { Failure, Model } from '../review/ports/model.js';
 
 /** A key that cannot go into a header would be repeated by the error that says so. */
 export function keyFailure(what: string, key: string): Failure | null {

@@ -1,6 +1,6 @@
 import { APIError } from 'openai';
 import { z } from 'zod';
-import type { Failure } from '../review/model.js';
+import type { Failure } from '../review/ports/model.js';
 import type { Endpoint } from './endpoint.js';
 import { failure, type ApiRefusal, type Refusal, type Service } from './faults.js';
 

@@ -1,6 +1,6 @@
 import type OpenAI from 'openai';
 import type { ModelInfo } from '../domain/model-catalog.js';
-import type { AssistantMessage, ModelRequest, UserMessage } from '../review/model.js';
+import type { AssistantMessage, ModelRequest, UserMessage } from '../review/ports/model.js';
 import type { Dialect } from './openai-dialect.js';
 import { wellFormed } from './well-formed.js';
 

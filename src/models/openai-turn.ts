@@ -1,7 +1,7 @@
 import type OpenAI from 'openai';
 import { z } from 'zod';
 import type { Tokens } from '../domain/usage.js';
-import type { ModelRequest, ToolCall } from '../review/model.js';
+import type { ModelRequest, ToolCall } from '../review/ports/model.js';
 import { parseAnswer } from './agent-answer.js';
 import { NotAStreamError } from './faults.js';
 import { unusable, type Answer } from './reply.js';

@@ -1,6 +1,6 @@
 import OpenAI, { type APIError } from 'openai';
 import { modelInfo, type ModelCatalog } from '../domain/model-catalog.js';
-import type { Model, ModelRequest } from '../review/model.js';
+import type { Model, ModelRequest } from '../review/ports/model.js';
 import { Endpoint } from './endpoint.js';
 import { outcomeOfError } from './faults.js';
 import { lostPrompt } from './lost-prompt.js';

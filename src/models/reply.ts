@@ -1,6 +1,6 @@
 import { dollarsFor, type ModelInfo } from '../domain/model-catalog.js';
 import type { Call, Tokens } from '../domain/usage.js';
-import type { ModelReply } from '../review/model.js';
+import type { ModelReply } from '../review/ports/model.js';
 
 type Unbilled<Reply> = Reply extends unknown ? Omit<Reply, 'calls'> : never;
 

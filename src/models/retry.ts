@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Call } from '../domain/usage.js';
-import type { Failure, ModelReply } from '../review/model.js';
+import type { Failure, ModelReply } from '../review/ports/model.js';
 
 /** The waits between attempts when the provider names none. Short, so that a dead endpoint fails in seconds. */
 const BACKOFF_MS = [500, 1000, 2000];

@@ -1,6 +1,6 @@
 import { AnthropicVertex } from '@anthropic-ai/vertex-sdk';
 import { GoogleAuth, type AuthClient } from 'google-auth-library';
-import type { Failure, Model } from '../review/model.js';
+import type { Failure, Model } from '../review/ports/model.js';
 import { cloudRefusalIn } from './anthropic-errors.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
 import { Endpoint } from './endpoint.js';

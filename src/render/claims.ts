@@ -1,5 +1,5 @@
 import { CHECK_UNIT } from '../domain/finding.js';
-import type { Backing, Candidate, Dismissed, Finding, Location } from '../domain/finding.js';
+import type { Backing, Listed, Dismissed, Finding, Location } from '../domain/finding.js';
 import { linesOfFix } from '../domain/fix.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { SEVERITIES, type Severity } from '../domain/rubric.js';
@@ -39,7 +39,7 @@ const ACTORS: Record<Backing | Dismissed['by'], string> = {
 
 export function claimOf(
   { rubric }: ReviewRecord,
-  candidate: Candidate & Partial<Pick<Finding, 'fix'>>,
+  candidate: Listed & Partial<Pick<Finding, 'fix'>>,
   standing: string,
 ): Claim {
   const { fingerprint, rule_id, location, unit, reason, quote, fix = null } = candidate;
@@ -77,7 +77,7 @@ export function placeMark({ location, citesSettings }: Claim): string {
   return location.side === 'old' ? ' (removed)' : '';
 }
 
-export function backingOf({ backed_by, code, tool }: Candidate): string {
+export function backingOf({ backed_by, code, tool }: Listed): string {
   const names: Partial<Record<Backing, string | null>> = { detector: code, check: tool };
   const backers = [...new Set(backed_by)].map((backer) => {
     const name = names[backer];

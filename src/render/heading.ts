@@ -1,5 +1,5 @@
+import type { Verdict } from '../domain/record.js';
 import type { Severity } from '../domain/rubric.js';
-import type { Verdict } from '../domain/verdict.js';
 
 const ICONS: Record<Verdict | 'ERROR', string> = {
   APPROVE: '✅',

@@ -1,4 +1,4 @@
-import type { Candidate, Finding } from '../domain/finding.js';
+import type { Listed, Finding } from '../domain/finding.js';
 import type { FileEntry, ReviewRecord } from '../domain/record.js';
 import { SEVERITIES } from '../domain/rubric.js';
 import { counted, grouped } from '../domain/text.js';
@@ -57,7 +57,7 @@ export const TITLES = {
 const SKIP_REASONS_SHOWN = 3;
 
 export function outline(record: ReviewRecord): Outline {
-  const claims = <T extends Candidate>(candidates: readonly T[], standingOf: (candidate: T) => string) =>
+  const claims = <T extends Listed>(candidates: readonly T[], standingOf: (candidate: T) => string) =>
     candidates.map((candidate) => claimOf(record, candidate, standingOf(candidate))).sort(worstFirst);
   const dated = hasHistory(record);
   const age = ({ history }: Finding) => (!dated ? '' : history === 'open' ? 'Still open. ' : 'New. ');

@@ -6,7 +6,7 @@ import { wasFullyReviewed } from '../domain/verdict.js';
 import { claimOf, evidenceOf, placeOf, worstFirst, type Claim } from './claims.js';
 import { MAX_CHARS, oneLine } from './figures.js';
 import { visible } from './inert.js';
-import { percentEncode } from './markdown.js';
+import { percentEncode } from './markdown/escape.js';
 import { outline, TITLES } from './outline.js';
 import { remarkText } from './remarks.js';
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { DEFECT_CODES } from '../domain/defect-code.js';
-import { candidateSchema, dismissedSchema, findingSchema, type Backing, type Location } from '../domain/finding.js';
+import { listedSchema, dismissedSchema, findingSchema, type Backing, type Location } from '../domain/finding.js';
 
 export const CERTAINTIES = ['certain', 'likely', 'possible'] as const;
 
 /** A candidate on its way through the review. It gets its fingerprint last, since triage may change its rule. */
-const claimSchema = candidateSchema.omit({ fingerprint: true }).extend({
+const claimSchema = listedSchema.omit({ fingerprint: true }).extend({
   code: z.enum(DEFECT_CODES).nullable(),
   certainty: z.enum(CERTAINTIES),
   /** Set when the claim depends on code that the unit does not show: the text to search for, which may be empty. */

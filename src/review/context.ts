@@ -2,12 +2,12 @@ import type { Limits } from '../domain/guardrails.js';
 import type { Effort } from '../domain/options.js';
 import { scopeOfFile } from '../domain/policy.js';
 import type { Rubric } from '../domain/rubric.js';
+import type { Respondent } from './ask/conversation.js';
+import type { Background } from './ask/prompt.js';
+import type { RepositoryView } from './ask/repository-view.js';
 import type { Claim } from './claim.js';
-import type { Respondent } from './conversation.js';
-import type { Memory } from './memory.js';
-import type { Unit } from './plan.js';
-import type { Background } from './prompts/change.js';
-import type { RepositoryView } from './repository-view.js';
+import type { Memory } from './memory/memory.js';
+import type { Unit } from './plan/pack.js';
 import type { SecondTier } from './second-tier.js';
 
 /** What every unit of a run is reviewed with. */

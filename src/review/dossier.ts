@@ -1,7 +1,7 @@
 import type { FileChange } from '../domain/change.js';
 import { MASK } from '../domain/defect-code.js';
 import { fingerprinter } from '../domain/fingerprint.js';
-import type { Candidate } from '../domain/finding.js';
+import type { Listed } from '../domain/finding.js';
 import type { RecordDraft } from '../domain/record.js';
 import { SEVERITIES, type Rubric } from '../domain/rubric.js';
 import { compareText } from '../domain/text.js';
@@ -24,7 +24,7 @@ export function compileDossier(rulings: readonly Ruling[], files: readonly FileC
       compareText(a.location.file, b.location.file) ||
       a.location.line - b.location.line,
   );
-  const candidate = ({ rule_id, unit, reason, location, quote, code, tool, backed_by, earlier }: Claim): Candidate => ({
+  const candidate = ({ rule_id, unit, reason, location, quote, code, tool, backed_by, earlier }: Claim): Listed => ({
     rule_id,
     unit,
     reason,

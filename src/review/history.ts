@@ -5,7 +5,7 @@ import { anchorsOf } from '../domain/fingerprint.js';
 import type { RecordDraft } from '../domain/record.js';
 import type { Ruling } from './claim.js';
 import type { Dossier } from './dossier.js';
-import type { Memory } from './memory.js';
+import type { Memory } from './memory/memory.js';
 import { relocator, surroundingsOf } from './relocate.js';
 import { seenBefore } from './seen.js';
 

@@ -1,14 +1,14 @@
 import { sha256 } from '../domain/hash.js';
 import { describeIssue } from '../domain/schema-issue.js';
 import { compareText } from '../domain/text.js';
+import { Conversation, type Reading } from './ask/conversation.js';
+import { mergeSchema, SUBMIT_MERGE } from './ask/tools.js';
 import type { Ruling } from './claim.js';
 import type { ReviewContext } from './context.js';
-import { Conversation, type Reading } from './conversation.js';
-import type { Memory } from './memory.js';
-import type { Pending } from './model.js';
+import type { Memory } from './memory/memory.js';
+import type { Pending } from './ports/model.js';
 import { mergePrompt } from './prompts/triage.js';
 import { inStage, type StagedCall } from './review-unit.js';
-import { mergeSchema, SUBMIT_MERGE } from './tools.js';
 import { indexOfCandidate } from './triage-answer.js';
 import { mergeGroups } from './weigh.js';
 

@@ -1,7 +1,7 @@
 import { lineAt, linesOf, positionOf, type DiffLine } from '../domain/change.js';
 import type { Location } from '../domain/finding.js';
 import type { Claim, Ruling } from './claim.js';
-import type { Unit } from './plan.js';
+import type { Unit } from './plan/pack.js';
 
 /** The unit with each file's lines counted from 1, so that it is the same wherever a rebase has moved them. */
 export function renumbered(unit: Unit): Unit {

@@ -1,8 +1,8 @@
 import { sha256 } from '../domain/hash.js';
+import { repeatLookup } from './ask/look-ups.js';
 import { scopeOfUnit, type ReviewContext } from './context.js';
-import { repeatLookup } from './lookup-desk.js';
-import type { RememberedUnit } from './memory.js';
-import { pathsOf, type Unit } from './plan.js';
+import type { RememberedUnit } from './memory/memory.js';
+import { pathsOf, type Unit } from './plan/pack.js';
 import { findPrompt } from './prompts/find.js';
 import { triagePrompt } from './prompts/triage.js';
 import { movedClaim, movedRuling, renumbered } from './renumber.js';

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { OUTCOMES, type Outcome } from '../domain/record.js';
 import type { Rubric } from '../domain/rubric.js';
 import { describeIssue } from '../domain/schema-issue.js';
+import type { Reading } from './ask/conversation.js';
+import { abstentionSchema, submittedFindingSchema } from './ask/tools.js';
 import { sameLine, type Claim } from './claim.js';
-import type { Reading } from './conversation.js';
 import { ground } from './ground.js';
-import type { Unit } from './plan.js';
-import { abstentionSchema, submittedFindingSchema } from './tools.js';
+import type { Unit } from './plan/pack.js';
 
 /** The finder's word on one rule, before triage. Whether a rule fails is for the claims to settle. */
 export type RuleAnswer =

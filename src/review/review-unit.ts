@@ -1,14 +1,14 @@
 import type { Lookup } from '../domain/record.js';
 import type { Call, Stage } from '../domain/usage.js';
+import { Conversation, type Setback } from './ask/conversation.js';
+import { LookupDesk } from './ask/look-ups.js';
+import { SUBMIT_REVIEW } from './ask/tools.js';
 import { restates, ruledOut, type Claim, type Ruling } from './claim.js';
 import { scopeOfUnit, type ReviewContext, type UnitScope } from './context.js';
-import { Conversation, type Setback } from './conversation.js';
-import { LookupDesk } from './lookup-desk.js';
-import type { Pending } from './model.js';
-import { divide, shows, type Unit } from './plan.js';
+import { divide, shows, type Unit } from './plan/pack.js';
+import type { Pending } from './ports/model.js';
 import { findPrompt } from './prompts/find.js';
 import { combineAttempts, readReview, type RuleAnswer } from './review-answer.js';
-import { SUBMIT_REVIEW } from './tools.js';
 import { triage } from './triage.js';
 
 export type StagedCall = Call & { stage: Stage };

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
-import type { Account, Budget } from './budget.js';
+import type { Account, Budget } from './ask/budget.js';
 import type { Ruling } from './claim.js';
 import type { ReviewContext } from './context.js';
-import type { Memory } from './memory.js';
+import type { Memory } from './memory/memory.js';
 import { mergeAcrossUnits } from './merge.js';
-import type { Failure, Pending } from './model.js';
-import type { Unit } from './plan.js';
+import type { Unit } from './plan/pack.js';
+import type { Failure, Pending } from './ports/model.js';
 import { findPrompt } from './prompts/find.js';
 import { recall, remember } from './reuse.js';
 import { reviewUnit, unansweredUnit, type StagedCall, type UnitResult, type UnitReview } from './review-unit.js';

@@ -5,9 +5,9 @@ import { DETECTOR_UNIT } from '../domain/finding.js';
 import { scopeOfFile, type Policy } from '../domain/policy.js';
 import type { Rubric } from '../domain/rubric.js';
 import { backedBy, restates, ruledOut, upheld, type Claim, type Ruling } from './claim.js';
-import type { Coverage } from './coverage.js';
-import type { Detection, Detectors, Examination } from './detectors.js';
-import { shows, type Unit } from './plan.js';
+import { shows, type Unit } from './plan/pack.js';
+import type { Detection, Detectors, Examination } from './ports/detectors.js';
+import type { Coverage } from './prepare/coverage.js';
 
 /** No answer could hold a decision on thousands. Those past this stand on the tool's word, so none is lost. */
 const MOST_DIAGNOSTICS_TRIAGED = 50;

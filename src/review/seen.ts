@@ -2,7 +2,7 @@ import type { FileChange } from '../domain/change.js';
 import { anchorsOf, type Anchored } from '../domain/fingerprint.js';
 import { sha256 } from '../domain/hash.js';
 import type { RecordDraft } from '../domain/record.js';
-import type { Memory } from './memory.js';
+import type { Memory } from './memory/memory.js';
 
 const SEEN_CHARS = 6;
 

@@ -4,8 +4,8 @@ import { DETECTOR_UNIT } from '../domain/finding.js';
 import { scopeOfFile, type Policy } from '../domain/policy.js';
 import type { Rubric } from '../domain/rubric.js';
 import { sameLine, upheld, type Claim, type Ruling } from './claim.js';
-import type { Memory } from './memory.js';
-import { shows, type Unit } from './plan.js';
+import type { Memory } from './memory/memory.js';
+import { shows, type Unit } from './plan/pack.js';
 import { relocator } from './relocate.js';
 
 /**

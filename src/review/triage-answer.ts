@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Rubric } from '../domain/rubric.js';
 import { describeIssue } from '../domain/schema-issue.js';
-import type { Reading } from './conversation.js';
+import type { Reading } from './ask/conversation.js';
+import { decisionSchema } from './ask/tools.js';
 import { candidateId } from './prompts/triage.js';
-import { decisionSchema } from './tools.js';
 
 /** Triage's word on one candidate. `original` is the index of the candidate that it duplicates. */
 export type TriageDecision = z.infer<ReturnType<typeof decisionSchema>> & { original: number | null };

@@ -1,12 +1,12 @@
 import type { Lookup } from '../domain/record.js';
+import { Conversation, type Response } from './ask/conversation.js';
+import { LookupDesk } from './ask/look-ups.js';
+import { changePrompt } from './ask/prompt.js';
+import { SUBMIT_TRIAGE } from './ask/tools.js';
 import { backedBy, type Claim, type Ruling } from './claim.js';
 import { scopeOfUnit, type ReviewContext } from './context.js';
-import { Conversation, type Response } from './conversation.js';
-import { LookupDesk } from './lookup-desk.js';
-import type { Unit } from './plan.js';
-import { changePrompt } from './prompts/change.js';
+import type { Unit } from './plan/pack.js';
 import { triagePrompt, type Exhibit } from './prompts/triage.js';
-import { SUBMIT_TRIAGE } from './tools.js';
 import { readTriage } from './triage-answer.js';
 import { weigh } from './weigh.js';
 

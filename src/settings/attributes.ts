@@ -1,4 +1,4 @@
-import { folderOf } from '../domain/path.js';
+import { folderOf } from '../domain/policy.js';
 import { attributePattern, type Matcher } from './globs.js';
 import type { TreeReader } from './tree-reader.js';
 

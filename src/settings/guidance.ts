@@ -1,7 +1,6 @@
-import { folderOf } from '../domain/path.js';
-import type { Policy } from '../domain/policy.js';
+import { folderOf, type Policy } from '../domain/policy.js';
 import { counted, grouped } from '../domain/text.js';
-import { LINK_REASON } from '../review/source.js';
+import { LINK_REASON } from '../review/ports/source.js';
 import type { TreeReader } from './tree-reader.js';
 
 /** In the order in which they get room. */

@@ -1,8 +1,8 @@
 import type { Change } from '../domain/change.js';
 import { InputError } from '../domain/errors.js';
-import { folderOf } from '../domain/path.js';
+import { folderOf } from '../domain/policy.js';
 import { counted } from '../domain/text.js';
-import type { Source } from '../review/source.js';
+import type { Source } from '../review/ports/source.js';
 import { ATTRIBUTES_FILE, readMarkings } from './attributes.js';
 import { GUIDANCE_FILES, readGuidance } from './guidance.js';
 import { namedFile } from './named-config.js';

@@ -1,6 +1,6 @@
 import type { Change } from '../domain/change.js';
 import { compareText } from '../domain/text.js';
-import type { Source, SourceFile } from '../review/source.js';
+import type { Source, SourceFile } from '../review/ports/source.js';
 
 /** No real tree is deeper, and a path in a diff can be of any length. */
 const DEEPEST_FOLDER = 64;

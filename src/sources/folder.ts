@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { lstat, readdir, readFile } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { compareText } from '../domain/text.js';
-import type { Listing, Match, Source, SourceFile } from '../review/source.js';
+import type { Listing, Match, Source, SourceFile } from '../review/ports/source.js';
 import { ABSENT, LINK, tooLarge, toSourceFile, treePath } from './guard.js';
 import { searchFiles } from './search.js';
 

@@ -1,5 +1,5 @@
 import { compareText } from '../domain/text.js';
-import type { Listing, Match, Source, SourceFile } from '../review/source.js';
+import type { Listing, Match, Source, SourceFile } from '../review/ports/source.js';
 import { BlobReader } from './git-blobs.js';
 import { gitFolder, gitWithoutAttributes, readTree, type TreeEntry } from './git-objects.js';
 import { checkedRef } from './git-process.js';

@@ -1,6 +1,6 @@
 import { messageOf } from '../domain/errors.js';
 import { compareText, counted } from '../domain/text.js';
-import type { Listing, Match, Source, SourceFile } from '../review/source.js';
+import type { Listing, Match, Source, SourceFile } from '../review/ports/source.js';
 import { ABSENT, BINARY, LINK, pathsWithin, SUBMODULE, tooLarge, toSourceFile, treePath } from './guard.js';
 import { searchFiles } from './search.js';
 

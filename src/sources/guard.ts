@@ -1,6 +1,6 @@
 import { decodeText } from '../domain/decode.js';
 import { grouped } from '../domain/text.js';
-import { LINK_REASON, type SourceFile } from '../review/source.js';
+import { LINK_REASON, type SourceFile } from '../review/ports/source.js';
 
 /** Git's own test for a binary file looks this far for a NUL. */
 const SNIFFED_BYTES = 8000;

@@ -1,5 +1,5 @@
 import { compareText } from '../domain/text.js';
-import type { Source, SourceFile } from '../review/source.js';
+import type { Source, SourceFile } from '../review/ports/source.js';
 import { ABSENT, pathsWithin, toSourceFile, treePath } from './guard.js';
 import { searchFiles } from './search.js';
 

@@ -1,4 +1,4 @@
-import type { Listing, Match, SourceFile } from '../review/source.js';
+import type { Listing, Match, SourceFile } from '../review/ports/source.js';
 import { BINARY, LINK, SUBMODULE } from './guard.js';
 
 /** Text that no single line can hold finds nothing. */

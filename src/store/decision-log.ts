@@ -3,8 +3,9 @@ import { mkdir, open, type FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { recordSchema } from '../domain/build-record.js';
 import { InputError, messageOf } from '../domain/errors.js';
-import { FORMAT_VERSION, recordSchema, type ReviewRecord } from '../domain/record.js';
+import { FORMAT_VERSION, type ReviewRecord } from '../domain/record.js';
 import { clip, collapseSpace, counted } from '../domain/text.js';
 import { boundedLines, encodeAs, logEncoding } from './log-lines.js';
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../domain/errors.js';
 import { sha256 } from '../domain/hash.js';
 import { compareText } from '../domain/text.js';
-import type { AssistantMessage, ModelRequest } from '../review/model.js';
+import type { AssistantMessage, ModelRequest } from '../review/ports/model.js';
 
 /** Part of every key and every stored turn, so that a journal of another format is a miss. */
 const JOURNAL_VERSION = 1;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../domain/errors.js';
 import { inertJson } from '../../render/inert.js';
-import type { Model } from '../../review/model.js';
+import type { Model } from '../../review/ports/model.js';
 import type { Settings } from '../../settings/settings.js';
 import {
   addCaseOptions,

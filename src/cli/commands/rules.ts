@@ -11,7 +11,7 @@ export function addRulesCommand(program: Command, io: Io): void {
     .option('--config <path>', CONFIG_HELP)
     .option('--json', 'print the rubric in the form that --config reads')
     .action(async (options: { base?: string; config?: string; json?: boolean }) => {
-      const { renderRules } = await import('../../render/rules.js');
+      const { renderRules } = await import('../../render/terminal/rules.js');
       const { teamSettings } = await import('../team-settings.js');
       const { settings, warnings } = await teamSettings(options, io);
       for (const warning of warnings) io.note(inertLine(warning));

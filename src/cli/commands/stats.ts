@@ -21,7 +21,7 @@ export function addStatsCommand(program: Command, io: Io): void {
 async function sumUp(log: string, { json }: StatsOptions, io: Io): Promise<void> {
   const { readLog } = await import('../../store/decision-log.js');
   const { StatsTally } = await import('../../domain/stats.js');
-  const { renderStats } = await import('../../render/stats.js');
+  const { renderStats } = await import('../../render/terminal/stats.js');
   const tally = new StatsTally();
   let damaged = 0;
 

@@ -1,5 +1,5 @@
 import type { Change, FileChange } from '../../domain/change.js';
-import type { Redactor } from '../../review/detectors.js';
+import type { Redactor } from '../../review/ports/detectors.js';
 import { findSecrets, secretsIn } from './find.js';
 import { KnownValues } from './known-values.js';
 import { mask } from './span.js';

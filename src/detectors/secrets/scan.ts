@@ -1,5 +1,5 @@
 import { linesOf, type FileChange } from '../../domain/change.js';
-import type { Detection, Examination } from '../../review/detectors.js';
+import type { Detection, Examination } from '../../review/ports/detectors.js';
 import { secretsIn } from './find.js';
 import { PRIVATE_KEY } from './private-keys.js';
 import type { Span } from './span.js';

@@ -1,6 +1,6 @@
 import type { FileChange } from '../../domain/change.js';
-import type { Detection, Examination } from '../../review/detectors.js';
-import type { Source } from '../../review/source.js';
+import type { Detection, Examination } from '../../review/ports/detectors.js';
+import type { Source } from '../../review/ports/source.js';
 import { addedLines, excerptsOf, type Excerpt } from '../excerpt.js';
 import { faultsIn, type SyntaxCode } from './faults.js';
 import type { Language } from './language.js';

@@ -1,5 +1,5 @@
 import { linesOf, type FileChange } from '../../domain/change.js';
-import type { Detection } from '../../review/detectors.js';
+import type { Detection } from '../../review/ports/detectors.js';
 
 const CONTROL = /[\u202A-\u202E\u2066-\u2069]/;
 const CONTROLS = new RegExp(CONTROL, 'g');

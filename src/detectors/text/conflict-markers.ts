@@ -1,5 +1,5 @@
 import type { FileChange } from '../../domain/change.js';
-import type { Detection } from '../../review/detectors.js';
+import type { Detection } from '../../review/ports/detectors.js';
 import { newSideOf, type NewLine } from '../new-side.js';
 
 /** Git labels its markers. A bare row of any of these signs may underline a heading. */

@@ -1,5 +1,5 @@
 import type { FileChange } from '../../domain/change.js';
-import type { Detection } from '../../review/detectors.js';
+import type { Detection } from '../../review/ports/detectors.js';
 import { findBidiControls } from './bidi.js';
 import { findConflictMarkers } from './conflict-markers.js';
 import { findSteering } from './steering.js';

@@ -1,5 +1,5 @@
 import type { FileChange } from '../../domain/change.js';
-import type { Detection } from '../../review/detectors.js';
+import type { Detection } from '../../review/ports/detectors.js';
 import { newSideOf, type NewLine } from '../new-side.js';
 import { CUE, SUSPICIOUS, UNMISTAKABLE } from './steering-phrases.js';
 

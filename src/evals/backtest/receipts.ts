@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { tokensSchema, type Call } from '../../domain/usage.js';
-import type { Model } from '../../review/model.js';
+import type { Model } from '../../review/ports/model.js';
 import { requestKey } from '../../store/journal.js';
 
 const receiptSchema = z.array(z.object({ tokens: tokensSchema.nullable(), dollars: z.number().min(0).nullable() }));

@@ -1,8 +1,7 @@
 import { counted } from '../../domain/text.js';
 import { cost, shortSha } from '../../render/figures.js';
-import { palette } from '../../render/palette.js';
-import { screen, wrap, type TerminalOptions } from '../../render/screen.js';
-import { renderTable } from '../../render/table.js';
+import { palette, screen, wrap, type TerminalOptions } from '../../render/terminal/screen.js';
+import { renderTable } from '../../render/terminal/table.js';
 import { findingsOf } from '../scored-change.js';
 import { formatRate } from '../statistics.js';
 import type { BacktestReport } from './report.js';

@@ -1,6 +1,6 @@
 import { spendingCap } from '../../app/spending-cap.js';
-import { Budget } from '../../review/budget.js';
-import { TYPICAL_BYTES_PER_TOKEN } from '../../review/plan.js';
+import { Budget } from '../../review/ask/budget.js';
+import { TYPICAL_BYTES_PER_TOKEN } from '../../review/plan/pack.js';
 import { runCase, runCases, type CaseRun, type Reviewer } from '../run-cases.js';
 import { sumOf } from '../statistics.js';
 import type { BacktestCase } from './backtest-case.js';

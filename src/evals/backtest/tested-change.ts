@@ -1,8 +1,8 @@
-import { prepare } from '../../app/prepare.js';
 import type { FileChange } from '../../domain/change.js';
 import type { Location } from '../../domain/finding.js';
 import { clip } from '../../domain/text.js';
-import type { Redactor } from '../../review/detectors.js';
+import type { Redactor } from '../../review/ports/detectors.js';
+import { prepare } from '../../review/prepare/prepare.js';
 import { jobOf } from '../case.js';
 import { recordOf, type CaseRun, type Reviewer } from '../run-cases.js';
 import { scoredChange, type MatchedClaim, type ScoredChange } from '../scored-change.js';

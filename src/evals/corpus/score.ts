@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { Model } from '../../review/model.js';
+import type { Model } from '../../review/ports/model.js';
 import type { Settings } from '../../settings/settings.js';
 import { claimsOf } from '../claims.js';
 import type { EvalsConfig } from '../evals-config.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { anyCase } from '../../review/tools.js';
+import { anyCase } from '../../review/ask/tools.js';
 
 export const SEVERITY_SCALE = ['low', 'medium', 'high'] as const;
 

@@ -1,8 +1,8 @@
 import { describeIssue } from '../../domain/schema-issue.js';
-import { Conversation, type Reading } from '../../review/conversation.js';
-import { fence } from '../../review/fence.js';
-import type { Model, Pending } from '../../review/model.js';
-import { strictTool } from '../../review/tools.js';
+import { Conversation, type Reading } from '../../review/ask/conversation.js';
+import { fence } from '../../review/ask/listing.js';
+import { strictTool } from '../../review/ask/tools.js';
+import type { Model, Pending } from '../../review/ports/model.js';
 import type { Settings } from '../../settings/settings.js';
 import { actionSchema, type Action } from './action.js';
 import { Episode, type Observation } from './episode.js';

@@ -1,5 +1,5 @@
 import { inertLine } from '../../render/inert.js';
-import { renderTable } from '../../render/table.js';
+import { renderTable } from '../../render/terminal/table.js';
 import type { Episode } from './episode.js';
 
 const figure = (share: number) => share.toFixed(3);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { compareText } from '../../domain/text.js';
-import type { Model, ModelReply } from '../../review/model.js';
+import type { Model, ModelReply } from '../../review/ports/model.js';
 import { readJsonFile } from '../../settings/config-file.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Reviewer } from '../run-cases.js';

@@ -1,6 +1,6 @@
-import type { Unit } from '../plan.js';
-import { SUBMIT_REVIEW } from '../tools.js';
-import { changePrompt, type Background } from './change.js';
+import { changePrompt, type Background } from '../ask/prompt.js';
+import { SUBMIT_REVIEW } from '../ask/tools.js';
+import type { Unit } from '../plan/pack.js';
 
 const TASK = `# Your task: find
 

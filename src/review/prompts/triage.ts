@@ -1,7 +1,6 @@
+import { fence, quoted, visible } from '../ask/listing.js';
+import { SUBMIT_MERGE, SUBMIT_TRIAGE } from '../ask/tools.js';
 import type { Claim } from '../claim.js';
-import { fence } from '../fence.js';
-import { SUBMIT_MERGE, SUBMIT_TRIAGE } from '../tools.js';
-import { quoted, visible } from '../listing.js';
 
 /** A claim, with the fenced result of the look-up that it must rest on. */
 export interface Exhibit {

@@ -1,0 +1,164 @@
+import type { Side } from '../../domain/change.js';
+import type { ReviewRecord, SettingEntry } from '../../domain/record.js';
+import { clip, counted, grouped } from '../../domain/text.js';
+import { placeMark, placeOf, type Claim } from '../claims.js';
+import { few, shortPath, shortSha } from '../figures.js';
+import { heading, SEVERITY_LABELS } from '../heading.js';
+import { outline, TITLES, type Outline } from '../outline.js';
+import type { Remark } from '../remarks.js';
+import { BLOCK_GAP, fit, folded, renderBlock, titled, type Block } from './blocks.js';
+import { code, link, prose, tableHead, tableRow } from './escape.js';
+import { findingId } from './inline.js';
+
+export interface CommentOptions {
+  fileUrl(path: string, side: Side, line: number, endLine: number | null): string;
+  /** Where the full report is. */
+  runUrl: string | null;
+  maxChars: number;
+  /** Maintainers' commands are enabled, so findings show their IDs. */
+  commands: boolean;
+  /** Adds every effective setting and its origin, for the job summary. */
+  showSettings: boolean;
+}
+
+/** Longer lists go on inside a fold. */
+const OPEN_FINDINGS = 10;
+const OPEN_REMARKS = 5;
+const PATHS_PER_REMARK = 3;
+
+/** About what fits on one line of the findings table. */
+const CELL_CHARS = 64;
+
+const FINDINGS_HEAD = tableHead(['Rule', 'Finding']);
+const SETTINGS_HEAD = tableHead(['Setting', 'Value', 'Origin']);
+
+const COMMANDS =
+  'Maintainers can comment `/lazycoder dismiss ID reason`, `/lazycoder accept reason` or `/lazycoder review`.';
+
+/** The sticky comment or the job summary, in at most `maxChars` characters. It holds no HTML comment. */
+export function renderComment(record: ReviewRecord, options: CommentOptions): string {
+  const facts = outline(record);
+  const commit = record.head_sha === null ? [] : [`Commit ${code(shortSha(record.head_sha))}`];
+  const opening = [heading(record.verdict, facts.headline), [...commit, ...facts.counts].join(' · ')].join(BLOCK_GAP);
+  const top = [
+    opening,
+    ...[facts.caveat, ...facts.decisions, facts.leniency].flatMap((line) => (line === null ? [] : [prose(line)])),
+  ];
+  const run = options.runUrl === null ? [] : [link('workflow run', options.runUrl)];
+  const hint = options.commands && (facts.findings.length > 0 || record.gate.fails) ? `${COMMANDS}<br>` : '';
+  const footer = `<sub>${hint}${[prose(facts.answerer), ...facts.run, ...run].join(' · ')}</sub>`;
+  const { blocks, byPriority, findings } = layOut(facts, options.showSettings ? record.settings : [], options);
+
+  const page = (body: string[]) => `${[...top, ...body, footer].filter(Boolean).join(BLOCK_GAP)}\n`;
+  const whole = page(blocks.map((entry) => renderBlock(entry)));
+  if (whole.length <= options.maxChars) return whole;
+
+  const notices = [0, facts.findings.length].map((count) => page([shortened(count, options)]).length);
+  const kept = fit(byPriority, options.maxChars - Math.max(...notices));
+  const leftOut = findings.reduce((count, entry) => count - (kept.get(entry) ?? 0), facts.findings.length);
+  const cut = page([...blocks.map((entry) => renderBlock(entry, kept.get(entry))), shortened(leftOut, options)]);
+  return cut.length <= options.maxChars ? cut : clip(opening, options.maxChars);
+}
+
+/** The blocks in reading order, and in the order in which they get room: findings before any other fold. */
+function layOut(
+  facts: Outline,
+  settings: readonly SettingEntry[],
+  options: CommentOptions,
+): Record<'blocks' | 'byPriority' | 'findings', Block[]> {
+  const claimItems = (claims: Claim[]) => claims.map((claim) => claimItem(claim, options));
+  const gaps = openList(`> [!WARNING]\n> **${TITLES.gaps}**`, facts.gaps.map(remarkItem), '> ');
+  const doubts = openList(`**${TITLES.doubts}**`, facts.doubts.map(remarkItem));
+  const unconfirmed = openList(`**${TITLES.unconfirmed}**`, claimItems(facts.unconfirmed));
+  const checks = openList(`**${TITLES.checks}**`, facts.checks.map(remarkItem));
+  const warnings = openList(
+    `**${counted(facts.warnings.length, 'warning')}**`,
+    facts.warnings.map((warning) => `- ${prose(warning)}`),
+  );
+
+  const rows = facts.findings.map((finding) => findingRow(finding, options));
+  const more = rows.slice(OPEN_FINDINGS);
+  const findings: Block[] = [
+    { lines: rows.slice(0, OPEN_FINDINGS), frame: (body, kept) => (kept === 0 ? '' : FINDINGS_HEAD + body) },
+    folded(counted(more.length, 'more finding'), more, FINDINGS_HEAD),
+  ];
+
+  const folds = [
+    folded(`${grouped(facts.fixed.length)} fixed`, facts.fixed.map(fixedItem)),
+    folded(counted(facts.notes.length, 'note'), claimItems(facts.notes)),
+    folded(`${grouped(facts.dismissed.length)} dismissed`, claimItems(facts.dismissed)),
+    coverage(facts),
+    folded('Settings', settings.map(settingRow), SETTINGS_HEAD),
+  ];
+  const lists = [gaps, doubts, unconfirmed, checks, warnings];
+  return {
+    blocks: [...gaps, ...findings, ...doubts, ...unconfirmed, ...checks, ...warnings, ...folds],
+    byPriority: [...lists.map(([start]) => start), ...findings, ...lists.map(([, rest]) => rest), ...folds],
+    findings,
+  };
+}
+
+function openList(title: string, items: string[], prefix = ''): [start: Block, rest: Block] {
+  const start = items.slice(0, OPEN_REMARKS).map((item) => prefix + item);
+  const rest = items.slice(OPEN_REMARKS);
+  return [titled(title, start), folded(`${grouped(rest.length)} more`, rest)];
+}
+
+function coverage({ unreviewed, skipped, lesserDoubts }: Outline): Block {
+  const fileItems = (status: string, groups: Remark[]) =>
+    groups.flatMap(({ paths, text }) => paths.map((path) => `- ${code(path)} ${status}: ${prose(text)}`));
+  const parts = [
+    { items: fileItems('unreviewed', unreviewed), name: (count: number) => `${grouped(count)} unreviewed` },
+    { items: fileItems('skipped', skipped), name: (count: number) => `${grouped(count)} skipped` },
+    { items: lesserDoubts.map(remarkItem), name: (count: number) => counted(count, 'abstention') },
+  ].filter(({ items }) => items.length > 0);
+  return folded(
+    `Coverage: ${parts.map(({ items, name }) => name(items.length)).join(', ')}`,
+    parts.flatMap(({ items }) => items),
+  );
+}
+
+function findingRow(finding: Claim, options: CommentOptions): string {
+  const { severity, rule, reason, quote, standing } = finding;
+  const small = [prose(standing), options.commands && `ID ${code(findingId(finding))}`].filter(Boolean).join(' · ');
+  const detail = [
+    placeLink(finding, options),
+    quote && code(quote, CELL_CHARS),
+    prose(reason, CELL_CHARS),
+    small && `<sub>${small}</sub>`,
+  ];
+  const label = `${SEVERITY_LABELS[severity]}<br><sub>${prose(rule).replace(/^([\w-]+) /, '$1&nbsp;')}</sub>`;
+  return tableRow([label, detail.filter(Boolean).join('<br>')]);
+}
+
+function claimItem(claim: Claim, options: CommentOptions): string {
+  const { rule, reason, standing } = claim;
+  return `- ${placeLink(claim, options)} · ${prose(rule)}<br>${prose(reason)}<br><sup>${prose(standing)}</sup>`;
+}
+
+/** The place is that of an earlier commit, so a link would lead to another line. */
+function fixedItem({ location, rule, reason, standing }: Claim): string {
+  const place = code(placeOf(location, CELL_CHARS));
+  return `- <del>${place} · ${prose(rule)}<br>${prose(reason)}</del><br><sup>${prose(standing)}</sup>`;
+}
+
+function settingRow({ name, value, origin }: SettingEntry): string {
+  return tableRow([code(name, CELL_CHARS), value && code(value, CELL_CHARS), prose(origin, CELL_CHARS)]);
+}
+
+function remarkItem({ subject, paths, text }: Remark): string {
+  const where = few(paths, PATHS_PER_REMARK, (path) => code(shortPath(path, CELL_CHARS)));
+  return `- ${prose(subject)}${text && `: ${prose(text)}`}${where && `<br><sup>${where}</sup>`}`;
+}
+
+function placeLink(claim: Claim, options: CommentOptions): string {
+  const { location, citesSettings } = claim;
+  const url = options.fileUrl(location.file, citesSettings ? 'old' : location.side, location.line, location.end_line);
+  return link(code(placeOf(location, CELL_CHARS)), url) + placeMark(claim);
+}
+
+function shortened(findings: number, { runUrl }: CommentOptions): string {
+  const what = findings > 0 ? `${counted(findings, 'finding')} left out` : 'Some detail left out';
+  const report = runUrl === null ? 'full report (the `report-path` output)' : link('full report', runUrl);
+  return `**${what} for length.** See the ${report}.`;
+}

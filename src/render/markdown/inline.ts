@@ -1,0 +1,75 @@
+import { MASK } from '../../domain/defect-code.js';
+import type { Finding } from '../../domain/finding.js';
+import { linesOfFix } from '../../domain/fix.js';
+import type { ReviewRecord } from '../../domain/record.js';
+import { claimOf, dismissalOf, evidenceOf, fixTitle } from '../claims.js';
+import { shortSha } from '../figures.js';
+import { SEVERITY_LABELS } from '../heading.js';
+import { visible } from '../inert.js';
+import { BLOCK_GAP, folded, renderBlock } from './blocks.js';
+import { code, codeBlock, fenced, MAX_BACKTICKS, prose } from './escape.js';
+
+/** Why a finding that was posted no longer stands. `sha` is the commit at which that was seen. */
+export interface Ending {
+  kind: 'fixed' | 'dismissed';
+  why: string;
+  who: string | null;
+  sha: string | null;
+}
+
+const ID_CHARS = 8;
+
+/** Leaves room in a comment's 65,536 characters for everything else. */
+const MAX_SUGGESTION_CHARS = 30_000;
+
+/** What a maintainer types to name a finding. */
+export function findingId({ fingerprint }: Pick<Finding, 'fingerprint'>): string {
+  return fingerprint.slice(0, ID_CHARS);
+}
+
+/** A finding as a comment on its lines. It holds no marker of ours, not even inside a suggestion. */
+export function renderInline(finding: Finding, record: ReviewRecord, { commands }: { commands: boolean }): string {
+  const { severity, rule, reason, standing, fix } = claimOf(record, finding, evidenceOf(finding));
+  const dismissal = commands && `To dismiss, reply ${code(`/lazycoder dismiss ${findingId(finding)} reason`)}`;
+  const footer = [prose(standing), dismissal].filter(Boolean).join(' · ');
+  const parts = [
+    `${SEVERITY_LABELS[severity]} · ${prose(rule)}`,
+    prose(reason),
+    suggestionOf(finding) ?? (fix && adviceOf(fix)),
+    footer && `<sub>${footer}</sub>`,
+  ];
+  return `${parts.filter(Boolean).join(BLOCK_GAP)}\n`;
+}
+
+/** The comment of a finding that no longer stands. Its suggestion becomes plain code, which cannot be applied. */
+export function renderInlineEnded(originalBody: string, { kind, why, who, sha }: Ending): string {
+  const news =
+    kind === 'fixed'
+      ? `✅ **Fixed**${sha === null ? '' : ` as of ${code(shortSha(sha))}`}: ${prose(why)}`
+      : `⚪ ${prose(dismissalOf({ by: 'maintainer', who, why }))}`;
+  const original = originalBody.trimEnd().replace(/(?<=```|~~~)[ \t]*suggestion/gi, 'text');
+  return `${news}${BLOCK_GAP}${renderBlock(folded('The finding', [original]))}\n`;
+}
+
+function suggestionOf({ fix, fix_checked, location }: Finding): string | null {
+  if (fix === null || !fix_checked || location.side === 'old' || !travelsIntact(fix)) return null;
+  return fenced(linesOfFix(fix), 'suggestion');
+}
+
+/** One click commits a suggestion, so nothing in it may be escaped, hidden or lost on the way. */
+function travelsIntact(fix: string): boolean {
+  if (fix.length > MAX_SUGGESTION_CHARS) return false;
+  const text = linesOfFix(fix).join(' ').replaceAll('\t', ' ');
+  // One empty line could be taken for no line, which deletes.
+  if (text === '') return fix === '';
+  return (
+    visible(text) === text &&
+    !text.includes(MASK) &&
+    !text.includes('`'.repeat(MAX_BACKTICKS)) &&
+    !/<!--\s*lazycoder/i.test(text)
+  );
+}
+
+function adviceOf(lines: readonly string[]): string {
+  return [fixTitle(lines), ...(lines.length > 0 ? [codeBlock(lines)] : [])].join(BLOCK_GAP);
+}

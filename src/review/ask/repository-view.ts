@@ -1,0 +1,107 @@
+import { linesOf, type DiffLine, type FileChange } from '../../domain/change.js';
+import { clip } from '../../domain/text.js';
+import type { Redactor } from '../ports/detectors.js';
+import type { Source } from '../ports/source.js';
+import { listLine, quoted, visible } from './listing.js';
+
+const MOST_RESULT_CHARS = 40_000;
+const MOST_LINE_CHARS = 500;
+const MOST_MATCHES = 40;
+
+/** The head commit as a model may see it: masked, numbered, bounded, and honest about what it leaves out. */
+export class RepositoryView {
+  private readonly changed: Map<string, FileChange>;
+  private readonly masked = new Map<string, Promise<string[] | { reason: string }>>();
+
+  /** `files` is the change, already masked. */
+  constructor(
+    private readonly source: Source,
+    private readonly redactor: Redactor,
+    files: readonly FileChange[],
+  ) {
+    this.changed = new Map(files.map((file) => [file.path, file]));
+  }
+
+  async read(given: string, from: number, to: number): Promise<string> {
+    const path = tidied(given);
+    const lines = await this.linesAt(path);
+    if ('reason' in lines) return `${quoted(path)} cannot be read: ${lines.reason}`;
+    const marked = markChange(lines, this.changed.get(path)).slice(Math.max(from, 1) - 1, Math.max(to, 0));
+    return bounded(`${quoted(path)} has ${lines.length} lines.`, marked.flat().map(listLine));
+  }
+
+  async search(text: string, under: string): Promise<string> {
+    if (text.trim() === '' || /[\r\n]/.test(text)) return 'Search for part of one line.';
+    const { entries, partial } = await this.source.search(text, under, MOST_MATCHES);
+    // Lines come from the masked file: part of a key is not recognisable alone, and a hit inside one would leak it.
+    const hits = await Promise.all(
+      entries.map(async ({ path, line }) => {
+        const lines = await this.linesAt(path);
+        if ('reason' in lines) return [`${visible(path)}:${line}: (${lines.reason})`];
+        const shown = lines[line - 1];
+        return shown?.includes(text) ? [`${visible(path)}:${line}: ${visible(shown.trim())}`] : [];
+      }),
+    );
+    return bounded(`Lines that hold ${quoted(text)}: ${hits.flat().length}.${caveat(partial)}`, hits.flat());
+  }
+
+  async list(folder: string): Promise<string> {
+    const prefix = tidied(folder);
+    const { entries, partial } = await this.source.list(prefix);
+    if (entries[0] === prefix) return `${quoted(prefix)} is a file.`;
+    const children = new Set(entries.map((path) => path.slice(prefix ? prefix.length + 1 : 0).replace(/\/.*/s, '/')));
+    return bounded(`Entries: ${children.size}.${caveat(partial)}`, [...children].map(visible));
+  }
+
+  private linesAt(path: string): Promise<string[] | { reason: string }> {
+    const lines = this.masked.get(path) ?? this.readMasked(path);
+    this.masked.set(path, lines);
+    return lines;
+  }
+
+  private async readMasked(path: string): Promise<string[] | { reason: string }> {
+    const file = await this.source.read(path);
+    if (file.kind === 'absent') return { reason: 'there is no such file' };
+    if (file.kind === 'unreadable') return file;
+    const text = await this.redactor.text(file.text, path);
+    return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+  }
+}
+
+function tidied(path: string): string {
+  return path.replace(/^\.(\/|$)|\/$/g, '');
+}
+
+/** One entry for each line of the file: that line, with the removed lines that stood next to it. */
+function markChange(lines: readonly string[], change: FileChange | undefined): DiffLine[][] {
+  const marked = lines.map((text, index): DiffLine[] => [{ kind: 'context', text, oldLine: 0, newLine: index + 1 }]);
+  // A hunk with no context has no line of the new side, so a removed line is placed by the lines gained before it.
+  let gained = 0;
+  for (const line of change ? linesOf(change) : []) {
+    if (line.kind === 'removed') {
+      const next = marked[line.oldLine + gained - 1];
+      if (next) next.splice(-1, 0, line);
+      else marked.at(-1)?.push(line);
+      gained -= 1;
+    } else {
+      marked[line.newLine - 1]?.splice(-1, 1, line);
+      gained = line.kind === 'added' ? gained + 1 : line.newLine - line.oldLine;
+    }
+  }
+  return marked;
+}
+
+function caveat(partial: string | null): string {
+  return partial === null ? '' : ` This may not be all: ${partial}`;
+}
+
+function bounded(heading: string, lines: readonly string[]): string {
+  const kept = [heading];
+  let chars = 0;
+  for (const line of lines.map((text) => clip(text, MOST_LINE_CHARS))) {
+    chars += line.length + 1;
+    if (chars > MOST_RESULT_CHARS) return [...kept, '(The rest is left out: ask for less at a time.)'].join('\n');
+    kept.push(line);
+  }
+  return kept.join('\n');
+}

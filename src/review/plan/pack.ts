@@ -1,0 +1,106 @@
+import { lineAt, type DiffLine, type FileChange, type Hunk } from '../../domain/change.js';
+import type { Location } from '../../domain/finding.js';
+import { sha256 } from '../../domain/hash.js';
+import { compareText } from '../../domain/text.js';
+import { listFile, listLine } from '../ask/listing.js';
+
+/** Related files that one call reviews. A file too large for one unit is cut into units of its own. */
+export interface Unit {
+  id: string;
+  files: FileChange[];
+}
+
+/** For source code, on current models. */
+export const TYPICAL_BYTES_PER_TOKEN = 3;
+
+export function estimateTokens(text: string): number {
+  return Buffer.byteLength(text) / TYPICAL_BYTES_PER_TOKEN;
+}
+
+/** Every line of `files` lands in exactly one unit, whatever order the files come in. */
+export function planUnits(files: readonly FileChange[], budget: number): Unit[] {
+  const sorted = files.toSorted((a, b) => compareText(a.path, b.path));
+  const huge = new Set(sorted.filter((file) => file.hunks.length > 0 && tokensOf([file]) > budget));
+  const bundles = relatedGroups(sorted.filter((file) => !huge.has(file))).flatMap((group) =>
+    tokensOf(group) <= budget ? [group] : group.map((file) => [file]),
+  );
+  return [
+    ...pack(bundles, tokensOf, budget).map((packed) => ({ id: nameOf(packed.flat()), files: packed.flat() })),
+    ...[...huge].flatMap((file) =>
+      slice(file, budget).map((part, index) => ({ id: `${nameOf([file])}-${index + 1}`, files: [part] })),
+    ),
+  ];
+}
+
+export function pathsOf(unit: Unit): string[] {
+  return unit.files.map(({ path }) => path);
+}
+
+export function shows(unit: Unit, { file, side, line }: Location): boolean {
+  return unit.files.some((part) => part.path === file && lineAt(part, side, line) !== undefined);
+}
+
+function nameOf(files: readonly FileChange[]): string {
+  return sha256(JSON.stringify(files.map(({ path }) => path))).slice(0, 8);
+}
+
+/** Smaller units in place of one that did not fit the model. One that cannot be divided comes back alone. */
+export function divide(unit: Unit): Unit[] {
+  // A little over half, or the remainder would make a third unit.
+  const parts = planUnits(unit.files, tokensOf(unit.files) * 0.55);
+  return parts.map((part, index) => ({ ...part, id: `${unit.id}.${index + 1}` }));
+}
+
+function tokensOf(files: readonly FileChange[]): number {
+  return files.reduce((sum, file) => sum + estimateTokens(listFile(file, '')), 0);
+}
+
+/** In path order, so that folders stay together, except that a test or a header joins the file it belongs to. */
+function relatedGroups(sorted: readonly FileChange[]): FileChange[][] {
+  const subjects = new Map<string, FileChange[]>();
+  for (const file of sorted.filter(({ path }) => !COMPANION.test(path))) {
+    const stem = stemOf(file.path);
+    // A name that several files share, such as "index", relates nothing.
+    subjects.set(stem, subjects.has(stem) ? [] : [file]);
+  }
+
+  const groups = new Map(sorted.map((file) => [file, [file]]));
+  for (const file of sorted.filter(({ path }) => COMPANION.test(path))) {
+    const [subject] = subjects.get(stemOf(file.path)) ?? [];
+    if (!subject) continue;
+    groups.get(subject)?.push(file);
+    groups.delete(file);
+  }
+  return [...groups.values()];
+}
+
+const COMPANION = /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)test_|[._-](test|spec)\.|[a-z]Tests?\.|\.(h|hpp|d\.ts)$/;
+
+function stemOf(path: string): string {
+  const [name = ''] = path.slice(path.lastIndexOf('/') + 1).split('.');
+  return name.replace(/^test_|[_-](test|spec)$|Tests?$/, '');
+}
+
+/** Cuts between hunks where it can, and inside a hunk only when that alone is over budget. */
+function slice(file: FileChange, budget: number): FileChange[] {
+  const lineTokens = (line: DiffLine) => estimateTokens(`${listLine(line)}\n`);
+  const hunkTokens = (hunk: Hunk) => hunk.lines.reduce((sum, line) => sum + lineTokens(line), 0);
+  const hunks = file.hunks.flatMap((hunk) => pack(hunk.lines, lineTokens, budget).map((lines) => ({ ...hunk, lines })));
+  return pack(hunks, hunkTokens, budget).map((part) => ({ ...file, hunks: part }));
+}
+
+/** Fills one bin after another, keeping the order. An item over budget gets a bin to itself. */
+function pack<T>(items: readonly T[], sizeOf: (item: T) => number, budget: number): T[][] {
+  const bins: T[][] = [];
+  let room = -1;
+  for (const item of items) {
+    const size = sizeOf(item);
+    if (size > room) {
+      bins.push([]);
+      room = budget;
+    }
+    bins.at(-1)?.push(item);
+    room -= size;
+  }
+  return bins;
+}
