@@ -1,5 +1,4 @@
-import { ChangedPaths } from '../../src/checks/changed-paths.js';
-import { diagnosticsOf } from '../../src/checks/diagnostics.js';
+import { ChangedPaths, diagnosticsOf } from '../../src/checks/diagnostics.js';
 import { readOutput } from '../../src/checks/readers/output.js';
 import { temporaryFolder, writeFiles } from '../support/repository.js';
 

@@ -1,4 +1,4 @@
-import { failsTheSameWay } from '../../src/checks/same-failure.js';
+import { failsTheSameWay } from '../../src/checks/run-check.js';
 
 const run = (stdout, rest = {}) => ({ stdout, stderr: '', exitCode: 1, cut: false, ...rest });
 const junit = (...names) =>

@@ -1,4 +1,4 @@
-import { scanText } from '../../src/detectors/text/scan.js';
+import { scanText } from '../../src/detectors/detectors.js';
 import { added, changed } from './secrets-samples.js';
 
 const scan = (file) => scanText(file).map(({ code, line, conclusive }) => [code, line, conclusive]);

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { selectChanges } from '../../src/evals/backtest/backtest-case.js';
-import { saysFix } from '../../src/evals/backtest/fix-signs.js';
+import { saysFix } from '../../src/evals/backtest/fixes.js';
 import { openHistory } from '../../src/evals/backtest/history.js';
 import { inferLabels } from '../../src/evals/backtest/labels.js';
 import { resolveSettings } from '../../src/settings/resolve.js';

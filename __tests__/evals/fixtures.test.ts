@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { loadFixtures } from '../../src/evals/packs/run-packs.js';
+import { loadFixtures } from '../../src/evals/packs/fixture.js';
 import { packagePath } from '../../src/install/package-root.js';
 import { citations, isAt } from './scripted-reviewers.js';
 

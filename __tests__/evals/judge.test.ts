@@ -1,4 +1,4 @@
-import { judgeClaims } from '../../src/evals/corpus/judge.js';
+import { judgeCandidates } from '../../src/evals/corpus/judge.js';
 
 const settings = { reviewEffort: 'medium', maxTokens: 1000 };
 const at = (line) => ({ file: 'a.py', side: 'new', line, end_line: null });
@@ -31,7 +31,7 @@ async function judge(given, ...answers) {
     const calls = [{ id: 'call', name: request.answerTool, input: { claims: answer(request) } }];
     return { kind: 'turn', message: { role: 'assistant', calls, native: null }, calls: [] };
   };
-  return { judgement: await judgeClaims(defects, given, { provider: 'test', id: 'judge', send }, settings), requests };
+  return { judgement: await judgeCandidates(defects, given, { provider: 'test', id: 'judge', send }, settings), requests };
 }
 
 test('one request matches every claim, in the order given', async () => {

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { loadFixtures, runFixtures } from '../../src/evals/packs/fixture.js';
 import { gradePacks } from '../../src/evals/packs/grade.js';
-import { loadFixtures, runFixtures } from '../../src/evals/packs/run-packs.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
 import { temporaryFolder } from '../support/repository.js';
 import { lazycoder, withAgent } from './run-command.js';

@@ -1,6 +1,6 @@
+import { thresholdEdges } from '../../src/evals/corpus/prove.js';
 import { evalsConfig } from '../../src/evals/evals-config.js';
 import { rate } from '../../src/evals/statistics.js';
-import { thresholdEdges } from '../../src/evals/threshold-edges.js';
 import { cull, readiness } from '../../src/evals/thresholds.js';
 
 const config = evalsConfig();

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { DEFECT_CODES } from '../../src/domain/defect-code.js';
-import { codesMentioned } from '../../src/evals/written/codes.js';
-import { loadSuite } from '../../src/evals/written/scenario.js';
+import { codesMentioned, loadSuite } from '../../src/evals/written/scenario.js';
 import { packagePath } from '../../src/install/package-root.js';
 import { temporaryFolder, writeFiles } from '../support/repository.js';
 import { lazycoder } from './run-command.js';

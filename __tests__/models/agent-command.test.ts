@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { agentCommand } from '../../src/models/agent-command.js';
+import { agentCommand } from '../../src/models/agent/command.js';
 import { modelRequest, scratchFolder, userMessage } from '../support/model-requests.js';
 
 const ANSWER = { summary: 'Fine: é {}' };

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { agentModel } from '../../src/models/agent.js';
+import { agentModel } from '../../src/models/agent/agent.js';
 import { followUp, modelRequest, scratchFolder, userMessage } from '../support/model-requests.js';
 
 const folder = scratchFolder();

@@ -1,6 +1,6 @@
 import { InputError } from '../../src/domain/errors.js';
-import { bedrockModel } from '../../src/models/bedrock.js';
-import { vertexModel } from '../../src/models/vertex.js';
+import { bedrockModel } from '../../src/models/anthropic/bedrock.js';
+import { vertexModel } from '../../src/models/anthropic/vertex.js';
 import { catalog, SUBMIT } from '../support/anthropic-model.js';
 import { AWS, AWS_REGION, BEDROCK_KEY, startBedrock } from '../support/bedrock-stand-in.js';
 import { followUp, modelRequest } from '../support/model-requests.js';

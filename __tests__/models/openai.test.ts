@@ -1,4 +1,4 @@
-import { openAiModel } from '../../src/models/openai.js';
+import { openAiModel } from '../../src/models/openai/openai.js';
 import { API_KEY, catalog, SUBMIT } from '../support/anthropic-model.js';
 import { followUp, modelRequest, userMessage } from '../support/model-requests.js';
 import { startOpenAi } from '../support/openai-stand-in.js';

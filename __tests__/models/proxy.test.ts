@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect as dial } from 'node:net';
-import { proxyFor } from '../../src/models/proxy.js';
+import { proxyFor } from '../../src/models/transport/proxy.js';
 import { connect, modelAt } from '../support/anthropic-model.js';
 import { modelRequest } from '../support/model-requests.js';
 

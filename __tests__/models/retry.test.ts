@@ -1,4 +1,4 @@
-import { retrier, retryAdvice } from '../../src/models/retry.js';
+import { retrier, retryAdvice } from '../../src/models/transport/retry.js';
 
 async function waitsFor(headers, callSeconds = 900) {
   const waits = [];

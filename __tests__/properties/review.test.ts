@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { conclude } from '../../src/domain/build-record.js';
-import { withJournal } from '../../src/models/journaled.js';
+import { withJournal } from '../../src/models/transport/journal.js';
 import { NO_MEMORY } from '../../src/review/memory/memory.js';
 import { temporaryFolder } from '../support/repository.js';
 import { scriptedModel, shownLines, stageOf } from '../support/scripted-reviewer.js';

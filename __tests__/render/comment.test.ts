@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { totalUsage } from '../../src/domain/usage.js';
-import { renderComment } from '../../src/render/markdown/comment.js';
-import { renderNotReviewed } from '../../src/render/markdown/not-reviewed.js';
+import { renderComment, renderNotReviewed } from '../../src/render/markdown/comment.js';
 import { aCheck, aFailureOf, aFile, aRecord, HEAD_SHA } from '../support/records.js';
 
 const render = (fields, options = {}) =>

@@ -4,7 +4,7 @@ import { inertJson, inertLine } from '../../src/render/inert.js';
 import { renderPreview } from '../../src/render/terminal/preview.js';
 import { renderTerminal } from '../../src/render/terminal/review.js';
 import { renderRules } from '../../src/render/terminal/rules.js';
-import { renderTable } from '../../src/render/terminal/table.js';
+import { renderTable } from '../../src/render/terminal/screen.js';
 import { aCheck, aFile, aRecord } from '../support/records.js';
 import { hostileText, recordFullOf } from './hostile-text.js';
 

@@ -1,8 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../../src/sources/git-process.js';
-import { gitDiff, mergeBase, repositoryRoot, resolveCommit, trackedFiles } from '../../src/sources/git-repository.js';
-import { snapshotWorkTree } from '../../src/sources/git-work-tree.js';
+import {
+  gitDiff,
+  mergeBase,
+  repositoryRoot,
+  resolveCommit,
+  snapshotWorkTree,
+  trackedFiles,
+} from '../../src/sources/git-repository.js';
 import { gitSource } from '../../src/sources/git.js';
 import { outlines } from '../diff/reading.js';
 import { createRepository, temporaryFolder } from '../support/repository.js';

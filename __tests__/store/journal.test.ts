@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../src/domain/errors.js';
-import { withJournal } from '../../src/models/journaled.js';
+import { withJournal } from '../../src/models/transport/journal.js';
 import { requestKey } from '../../src/store/journal.js';
 import { modelRequest, scratchFolder, userMessage } from '../support/model-requests.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { modelCatalogSchema } from '../../src/domain/model-catalog.js';
-import { anthropicModel } from '../../src/models/anthropic.js';
+import { anthropicModel } from '../../src/models/anthropic/anthropic.js';
 import { startAnthropic } from './anthropic-stand-in.js';
 
 export const API_KEY = 'key-for-the-stand-in';

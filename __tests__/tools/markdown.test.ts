@@ -3,10 +3,9 @@ import fc from 'fast-check';
 import { linesOfFix } from '../../src/domain/fix.js';
 import { collapseSpace } from '../../src/domain/text.js';
 import { visible } from '../../src/render/inert.js';
-import { renderComment } from '../../src/render/markdown/comment.js';
+import { renderComment, renderNotReviewed } from '../../src/render/markdown/comment.js';
 import { code, link, prose, tableRow } from '../../src/render/markdown/escape.js';
 import { renderInline, renderInlineEnded } from '../../src/render/markdown/inline.js';
-import { renderNotReviewed } from '../../src/render/markdown/not-reviewed.js';
 import { hostileText, recordFullOf } from '../render/hostile-text.js';
 import { aFile, aRecord } from '../support/records.js';
 

@@ -3,7 +3,7 @@ import { messageOf } from '../domain/errors.js';
 import { EXIT_CODES, EXIT_NO_VERDICT } from '../domain/gate.js';
 import { clip, counted } from '../domain/text.js';
 import { wasFullyReviewed } from '../domain/verdict.js';
-import { renderNotReviewed } from '../render/markdown/not-reviewed.js';
+import { renderNotReviewed } from '../render/markdown/comment.js';
 import type { Conclusion, Ignored, NotReviewed, Reviewed } from './conclusion.js';
 import type { Log } from './log.js';
 import type { ReportPaths } from './reports.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { InputError } from '../domain/errors.js';
-import { agentModel } from '../models/agent.js';
-import { withJournal } from '../models/journaled.js';
+import { agentModel } from '../models/agent/agent.js';
+import { withJournal } from '../models/transport/journal.js';
 import type { Model } from '../review/ports/model.js';
 import { BUILT_IN } from '../settings/provenance.js';
 import type { Settings } from '../settings/settings.js';
@@ -42,7 +42,7 @@ export async function connectAgentCommand(options: AgentCommand): Promise<ModelF
   const { command, cwd, env, settings, id, journalDir } = options;
   if (command.trim() === '') throw new InputError('The agent command is empty. Give a command line to run.');
   const journaled = await journalAt(journalDir);
-  const { agentCommand } = await import('../models/agent-command.js');
+  const { agentCommand } = await import('../models/agent/command.js');
   const modelFor = agentCommand({
     command,
     cwd,
@@ -61,19 +61,19 @@ async function providerModel({ apiKey, env, settings }: Connection): Promise<Mod
   const options = { id, catalog, callSeconds: guardrails.limits.call_seconds };
   switch (provider) {
     case 'anthropic': {
-      const { anthropicModel } = await import('../models/anthropic.js');
+      const { anthropicModel } = await import('../models/anthropic/anthropic.js');
       return anthropicModel({ ...options, apiKey, baseUrl: env.ANTHROPIC_BASE_URL, proxyEnv: env });
     }
     case 'bedrock':
-      return (await import('../models/bedrock.js')).bedrockModel({ ...options, env });
+      return (await import('../models/anthropic/bedrock.js')).bedrockModel({ ...options, env });
     case 'vertex':
-      return (await import('../models/vertex.js')).vertexModel({ ...options, env });
+      return (await import('../models/anthropic/vertex.js')).vertexModel({ ...options, env });
     case 'openai':
       // A server that ignores the name would have its answers recorded and priced as Claude's.
       if (settings.provenance.some(({ name, origin }) => name === 'model' && origin === BUILT_IN)) {
         throw new InputError('The provider openai has no default model. Set model to one that the server lists.');
       }
-      return (await import('../models/openai.js')).openAiModel({ ...options, apiKey, env });
+      return (await import('../models/openai/openai.js')).openAiModel({ ...options, apiKey, env });
   }
 }
 

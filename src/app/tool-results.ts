@@ -1,5 +1,4 @@
-import { ChangedPaths } from '../checks/changed-paths.js';
-import { diagnosticsOf, MOST_DIAGNOSTICS } from '../checks/diagnostics.js';
+import { ChangedPaths, diagnosticsOf, MOST_DIAGNOSTICS } from '../checks/diagnostics.js';
 import { readOutput } from '../checks/readers/output.js';
 import { readSarif } from '../checks/readers/sarif.js';
 import { readReportFile } from '../checks/report-file.js';

@@ -4,9 +4,15 @@ import { readGitDiff } from '../diff/read-diff.js';
 import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { counted } from '../domain/text.js';
+import {
+  emptyTree,
+  gitDiff,
+  mergeBase,
+  repositoryRoot,
+  resolveCommit,
+  snapshotWorkTree,
+} from '../sources/git-repository.js';
 import { gitSource } from '../sources/git.js';
-import { emptyTree, gitDiff, mergeBase, repositoryRoot, resolveCommit } from '../sources/git-repository.js';
-import { snapshotWorkTree } from '../sources/git-work-tree.js';
 import type { Subject } from './subject.js';
 
 const NAMES_SHOWN = 5;

@@ -4,7 +4,9 @@ import type { Detection, Detectors, Examination } from '../review/ports/detector
 import type { Source } from '../review/ports/source.js';
 import { examineSecret, scanSecrets } from './secrets/scan.js';
 import { examineSyntax, scanSyntax } from './syntax/scan.js';
-import { scanText } from './text/scan.js';
+import { findBidiControls } from './text/bidi.js';
+import { findConflictMarkers } from './text/conflict-markers.js';
+import { findSteering } from './text/steering.js';
 import { scanWorkflow } from './workflow.js';
 
 /** `head` supplies whole files. Without it, each hunk is judged alone. */
@@ -40,4 +42,11 @@ async function examine(code: DefectCode, file: FileChange, line: number, head: S
     default:
       return examineSyntax(code, file, line, head);
   }
+}
+
+/** The faults that any text file can have, whatever its language. */
+export function scanText(file: FileChange): Detection[] {
+  return [findSteering, findBidiControls, findConflictMarkers]
+    .flatMap((find) => find(file))
+    .sort((a, b) => a.line - b.line);
 }

@@ -1,6 +1,5 @@
-import { linesOf, type FileChange } from '../domain/change.js';
+import { linesOf, type DiffLine, type FileChange, type Hunk } from '../domain/change.js';
 import type { Source } from '../review/ports/source.js';
-import { newSideOf } from './new-side.js';
 
 /** Consecutive lines of a file's new side. */
 export interface Excerpt {
@@ -47,4 +46,11 @@ function excerpt(lines: string[], firstLine: number, whole: boolean): Excerpt {
 
 function readable(line: string): string {
   return line.length > LONGEST_LINE ? '' : line;
+}
+
+export type NewLine = Exclude<DiffLine, { kind: 'removed' }>;
+
+/** The hunk as it reads after the change. */
+export function newSideOf(hunk: Hunk): NewLine[] {
+  return hunk.lines.filter((line) => line.kind !== 'removed');
 }

@@ -1,8 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { Location } from '../domain/finding.js';
 import { applyFix, linesOfFix } from '../domain/fix.js';
-import { syntaxOfPath } from './syntax/languages/by-extension.js';
-import { parserFor } from './syntax/parser.js';
+import { parserFor, syntaxOfPath } from './syntax/parser.js';
 
 const PARSE_MS = 2000;
 

@@ -7,11 +7,11 @@ import { counted } from '../domain/text.js';
 import { splitLines } from './cursor.js';
 import type { FilePatch } from './file-patch.js';
 import { GIT_HEADER } from './git-patch.js';
-import { decodeMail } from './mail.js';
+import { decodeMail } from './pasted/mail.js';
+import { mergeSeries } from './pasted/series.js';
+import { unwrap } from './pasted/unwrap.js';
 import { notADiff, unfinishedLine } from './refusals.js';
 import { readSections, type Sections } from './sections.js';
-import { mergeSeries } from './series.js';
-import { unwrap } from './unwrap.js';
 
 type DiffLimits = Pick<Limits, 'diff_bytes' | 'files'>;
 

@@ -1,7 +1,12 @@
 import type { ReviewJob } from '../app/review-change.js';
+import { readGitDiff } from '../diff/read-diff.js';
+import type { Change } from '../domain/change.js';
 import { InputError } from '../domain/errors.js';
+import type { Limits } from '../domain/guardrails.js';
 import { sha256 } from '../domain/hash.js';
 import type { Settings } from '../settings/settings.js';
+import { gitDiff } from '../sources/git-repository.js';
+import { gitSource } from '../sources/git.js';
 
 /** All that a reviewer is given. */
 export type Material = Pick<ReviewJob, 'change' | 'description' | 'base' | 'head'>;
@@ -33,4 +38,21 @@ export function selectCases<C extends Case>(cases: readonly C[], names: readonly
     throw new InputError(`--only names no selected case: ${unknown.join(', ')}. Give the id or the alias of a case.`);
   }
   return cases.filter(({ id, alias }) => names.includes(id) || names.includes(alias));
+}
+
+/** Two commits with the same tree give a change with no files. */
+export async function changeBetween(repository: string, base: string, head: string, limits: Limits): Promise<Change> {
+  return readGitDiff(await gitDiff(repository, base, head, limits.diff_bytes), limits);
+}
+
+/** The change and its two trees. It has no description, since a commit's message would tell which change it is. */
+export async function materialBetween(
+  repository: string,
+  base: string,
+  head: string,
+  limits: Limits,
+): Promise<Material> {
+  const snapshot = (sha: string) => ({ sha, source: gitSource(repository, sha, limits.source_file_bytes) });
+  const change = await changeBetween(repository, base, head, limits);
+  return { change, description: null, base: snapshot(base), head: snapshot(head) };
 }

@@ -1,6 +1,6 @@
 import type { Rubric, Rule } from '../domain/rubric.js';
 import type { EvalsConfig } from './evals-config.js';
-import { defectsNamed, findingsOf, type MatchedClaim, type ScoredChange } from './scored-change.js';
+import { defectsNamed, findingsOf, type MatchedCandidate, type ScoredChange } from './scored-change.js';
 import { f1, median, rate, shareOf, sumOf, type Rate } from './statistics.js';
 import { cull, readiness, type Cull, type Readiness, type RuleEvidence } from './thresholds.js';
 
@@ -58,7 +58,7 @@ export function withoutTriage(change: ScoredChange): ScoredChange {
   return { ...change, claims: change.claims.map((claim) => ({ ...claim, fate: 'finding' })) };
 }
 
-export function findingsUnder(ruleId: string, change: ScoredChange): MatchedClaim[] {
+export function findingsUnder(ruleId: string, change: ScoredChange): MatchedCandidate[] {
   return findingsOf(change).filter((finding) => finding.rule_id === ruleId);
 }
 

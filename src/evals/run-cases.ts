@@ -1,3 +1,4 @@
+import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { reviewChange, type ReviewRun } from '../app/review-change.js';
@@ -8,7 +9,6 @@ import type { Source } from '../review/ports/source.js';
 import type { Settings } from '../settings/settings.js';
 import { buildOnce } from './build-once.js';
 import { jobOf, type Case } from './case.js';
-import { exportSource } from './export-source.js';
 
 export const PARALLEL_CASES = 4;
 
@@ -108,4 +108,15 @@ export function answerersOf(runs: readonly CaseRun[]): string[] {
 
 export function nameOf(provider: string, model: string | null): string {
   return model === null || model === provider ? provider : `${provider} (${model})`;
+}
+
+/** Writes the files that look-ups can read, so that an agent sees what any other model sees: text, and no history. */
+export async function exportSource(source: Source, folder: string): Promise<void> {
+  for (const name of (await source.list('')).entries) {
+    const file = await source.read(name);
+    if (file.kind !== 'text') continue;
+    const target = path.join(folder, name);
+    await mkdir(path.dirname(target), { recursive: true });
+    await writeFile(target, file.text);
+  }
 }

@@ -1,8 +1,8 @@
-import type { Verdict } from '../domain/record.js';
-import { abstentionsOf, claimsOf, type Claim } from './claims.js';
+import type { Listed, Location } from '../domain/finding.js';
+import type { ReviewRecord, Verdict } from '../domain/record.js';
 import { recordOf, shortfallOf, type CaseRun } from './run-cases.js';
 
-export interface MatchedClaim extends Claim {
+export interface MatchedCandidate extends DecidedCandidate {
   /** The index of the labelled defect that the claim names. */
   match: number | null;
 }
@@ -17,15 +17,15 @@ export interface ScoredChange<Defect = unknown> {
   verdict: Verdict | null;
   /** Why the change lacks a complete review or a judgement. */
   problem: string | null;
-  claims: MatchedClaim[];
+  claims: MatchedCandidate[];
   abstained: Record<string, boolean>;
 }
 
-/** `matchOf` gets the claims in the order of `claimsOf`. */
+/** `matchOf` gets the claims in the order of `candidatesOf`. */
 export function scoredChange<Defect>(
   { subject: { id, alias }, result }: CaseRun,
   defects: readonly Defect[],
-  matchOf: (claim: Claim, index: number) => number | null,
+  matchOf: (claim: DecidedCandidate, index: number) => number | null,
 ): ScoredChange<Defect> {
   const record = recordOf(result);
   return {
@@ -34,16 +34,51 @@ export function scoredChange<Defect>(
     defects,
     verdict: record?.verdict ?? null,
     problem: shortfallOf(result),
-    claims: (record ? claimsOf(record) : []).map((claim, index) => ({ ...claim, match: matchOf(claim, index) })),
+    claims: (record ? candidatesOf(record) : []).map((claim, index) => ({ ...claim, match: matchOf(claim, index) })),
     abstained: abstentionsOf(record),
   };
 }
 
-export function findingsOf(change: ScoredChange): MatchedClaim[] {
+export function findingsOf(change: ScoredChange): MatchedCandidate[] {
   return change.claims.filter((claim) => claim.fate === 'finding');
 }
 
 /** A defect that several claims name counts once. */
-export function defectsNamed(claims: readonly MatchedClaim[]): number {
+export function defectsNamed(claims: readonly MatchedCandidate[]): number {
   return new Set(claims.flatMap((claim) => claim.match ?? [])).size;
+}
+
+type Decision = 'finding' | 'note' | 'dismissed' | 'unresolved';
+
+/** A grounded candidate and what became of it. */
+export interface DecidedCandidate {
+  rule_id: string;
+  location: Location;
+  quote: string;
+  reason: string;
+  fate: Decision;
+  /** What kept it from being a finding. */
+  why: string | null;
+}
+
+export function candidatesOf({ findings, notes, dismissed, unresolved }: ReviewRecord): DecidedCandidate[] {
+  return [
+    ...findings.map((finding) => claim(finding, 'finding', null)),
+    ...notes.map((note) => claim(note, 'note', note.why)),
+    ...dismissed.map((candidate) => claim(candidate, 'dismissed', candidate.why)),
+    ...unresolved.map((candidate) => claim(candidate, 'unresolved', null)),
+  ];
+}
+
+function claim({ rule_id, location, quote, reason }: Listed, fate: Decision, why: string | null): DecidedCandidate {
+  return { rule_id, location, quote, reason, fate, why };
+}
+
+/** For each rule that was asked, whether it abstained in any unit. */
+export function abstentionsOf(record: ReviewRecord | null): Record<string, boolean> {
+  const abstained = new Map<string, boolean>();
+  for (const { rule_id, outcome } of record?.rule_results ?? []) {
+    abstained.set(rule_id, abstained.get(rule_id) === true || outcome === 'insufficient_context');
+  }
+  return Object.fromEntries(abstained);
 }

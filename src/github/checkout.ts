@@ -1,5 +1,5 @@
 import type { Source } from '../review/ports/source.js';
-import { BlobReader } from '../sources/git-blobs.js';
+import { BlobReader } from '../sources/git-objects.js';
 import { gitDiff, mergeBase, resolveCommit } from '../sources/git-repository.js';
 import { gitSource } from '../sources/git.js';
 

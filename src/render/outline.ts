@@ -1,12 +1,9 @@
-import type { Listed, Finding } from '../domain/finding.js';
+import type { Finding, Listed } from '../domain/finding.js';
+import { gateFails, levelOf } from '../domain/gate.js';
 import type { FileEntry, ReviewRecord } from '../domain/record.js';
 import { SEVERITIES } from '../domain/rubric.js';
 import { counted, grouped } from '../domain/text.js';
-import { backingOf, claimOf, dismissalOf, evidenceOf, worstFirst, type Claim } from './claims.js';
-import { few, MAX_CHARS, oneLine, shortPath } from './figures.js';
-import { answererOf, runOf } from './footer.js';
-import { decisionsOf, leniencyOf } from './gate-lines.js';
-import { NOT_REVIEWED } from './heading.js';
+import { cost, few, MAX_CHARS, oneLine, shortPath } from './figures.js';
 import {
   abstentions,
   filesWithStatus,
@@ -15,6 +12,7 @@ import {
   unfinishedChecks,
   type Remark,
 } from './remarks.js';
+import { backingOf, toShow, dismissalOf, evidenceOf, login, worstFirst, type ShownCandidate } from './shown-candidate.js';
 
 /** What every report says, in the same words and order. Its text is bounded but not escaped. */
 export interface Outline {
@@ -32,11 +30,11 @@ export interface Outline {
   /** Abstentions of high rules, which keep the change from being approved. */
   doubts: Remark[];
   lesserDoubts: Remark[];
-  findings: Claim[];
-  fixed: Claim[];
-  unconfirmed: Claim[];
-  notes: Claim[];
-  dismissed: Claim[];
+  findings: ShownCandidate[];
+  fixed: ShownCandidate[];
+  unconfirmed: ShownCandidate[];
+  notes: ShownCandidate[];
+  dismissed: ShownCandidate[];
   /** The checks that ran to their end. The others are gaps. */
   checks: Remark[];
   unreviewed: Remark[];
@@ -46,6 +44,8 @@ export interface Outline {
   /** Trusted, like the headline and the counts. */
   run: string[];
 }
+
+export const NOT_REVIEWED = 'not reviewed';
 
 export const TITLES = {
   gaps: 'This review is incomplete, so it cannot approve the change.',
@@ -57,8 +57,8 @@ export const TITLES = {
 const SKIP_REASONS_SHOWN = 3;
 
 export function outline(record: ReviewRecord): Outline {
-  const claims = <T extends Listed>(candidates: readonly T[], standingOf: (candidate: T) => string) =>
-    candidates.map((candidate) => claimOf(record, candidate, standingOf(candidate))).sort(worstFirst);
+  const shown = <T extends Listed>(candidates: readonly T[], groundsOf: (candidate: T) => string) =>
+    candidates.map((candidate) => toShow(record, candidate, groundsOf(candidate))).sort(worstFirst);
   const dated = hasHistory(record);
   const age = ({ history }: Finding) => (!dated ? '' : history === 'open' ? 'Still open. ' : 'New. ');
   const unreviewed = filesWithStatus(record, 'unreviewed');
@@ -72,11 +72,11 @@ export function outline(record: ReviewRecord): Outline {
     gaps: [...unreviewed, ...unfinishedChecks(record), ...unansweredRules(record)].map(bounded),
     doubts: abstentions(record, ['high']).map(bounded),
     lesserDoubts: abstentions(record, ['medium', 'low']).map(bounded),
-    findings: claims(record.findings, (finding) => age(finding) + evidenceOf(finding)),
-    fixed: claims(record.fixed, ({ why }) => why),
-    unconfirmed: claims(record.unresolved, backingOf),
-    notes: claims(record.notes, ({ why }) => `Only a note: ${why}`),
-    dismissed: claims(record.dismissed, dismissalOf),
+    findings: shown(record.findings, (finding) => age(finding) + evidenceOf(finding)),
+    fixed: shown(record.fixed, ({ why }) => why),
+    unconfirmed: shown(record.unresolved, backingOf),
+    notes: shown(record.notes, ({ why }) => `Only a note: ${why}`),
+    dismissed: shown(record.dismissed, dismissalOf),
     checks: finishedChecks(record).map(bounded),
     unreviewed: unreviewed.map(bounded),
     skipped: filesWithStatus(record, 'skipped').map(bounded),
@@ -142,4 +142,53 @@ function bounded({ subject, text, paths }: Remark): Remark {
     text: oneLine(text, MAX_CHARS.remark),
     paths: paths.map((path) => shortPath(path, MAX_CHARS.path)),
   };
+}
+
+/** What people decided about this commit by a command. */
+export function decisionsOf({ gate: { requested_by, accepted } }: ReviewRecord): string[] {
+  return [
+    requested_by !== null && `${login(requested_by)} asked for this review.`,
+    accepted !== null && `Accepted by ${login(accepted.who)}, for this commit only: ${accepted.why}`,
+  ].flatMap((line) => (line ? [oneLine(line, MAX_CHARS.remark)] : []));
+}
+
+/** Says so when the settings, with no help from an acceptance, pass a change that was not approved. */
+export function leniencyOf(record: ReviewRecord): string | null {
+  const { verdict, complete, findings, gate } = record;
+  if (verdict !== 'REQUEST_CHANGES' && verdict !== 'BLOCK') return null;
+  if (gateFails({ ...record, gate: { ...gate, accepted: null } })) return null;
+
+  const setting = `\`fail-on: ${gate.fail_on ?? 'never'}\``;
+  const settled = gate.fail_on === 'auto' ? ` (here \`${levelOf(record)}\`)` : '';
+  const passed = [
+    findings.length > 0 && (findings.length === 1 ? 'this finding' : 'these findings'),
+    !complete && 'an incomplete review',
+  ].filter(Boolean);
+  return `The setting ${setting}${settled} lets ${passed.join(' and ') || 'this verdict'} through.`;
+}
+
+const AGENTS = new Map([
+  ['agent', 'answered by an agent'],
+  ['agent-command', 'answered by an agent command'],
+]);
+
+export function answererOf({ provider, model, offline }: ReviewRecord): string {
+  if (offline || provider === null) return 'no model was called';
+  return AGENTS.get(provider) ?? oneLine(model ?? provider, MAX_CHARS.name);
+}
+
+/** The modes, the reuse, the calls and the cost. */
+export function runOf({ provider, mode, offline, units, usage }: ReviewRecord): string[] {
+  if (offline && mode !== 'off') return [];
+  if (provider === null) return [`mode ${mode}`];
+
+  // A path's own mode overrides the run's, so only the units tell what was used.
+  const modes = units.flatMap((unit) => unit.mode ?? []);
+  const reused = units.filter((unit) => unit.reused).length;
+  return [
+    `mode ${few([...new Set(modes)].sort(), Infinity) || mode}`,
+    ...(reused > 0 ? [`${grouped(reused)} of ${counted(modes.length, 'unit')} reused`] : []),
+    counted(usage.calls, 'call'),
+    `cost ${cost(AGENTS.has(provider) && usage.calls > 0 ? null : usage.dollars)}`,
+  ];
 }

@@ -3,12 +3,12 @@ import type { ReviewRecord } from '../domain/record.js';
 import type { Severity } from '../domain/rubric.js';
 import { counted } from '../domain/text.js';
 import { wasFullyReviewed } from '../domain/verdict.js';
-import { claimOf, evidenceOf, placeOf, worstFirst, type Claim } from './claims.js';
 import { MAX_CHARS, oneLine } from './figures.js';
 import { visible } from './inert.js';
 import { percentEncode } from './markdown/escape.js';
 import { outline, TITLES } from './outline.js';
 import { remarkText } from './remarks.js';
+import { toShow, evidenceOf, placeOf, worstFirst, type ShownCandidate } from './shown-candidate.js';
 
 const SCHEMA = 'https://json.schemastore.org/sarif-2.1.0.json';
 
@@ -25,10 +25,10 @@ const SECURITY_SCORES: Record<Severity, string> = { high: '8.0', medium: '5.5', 
 /** The findings as SARIF 2.1.0. Notes and dismissed candidates stay out, since each would become an alert. */
 export function renderSarif(record: ReviewRecord): object {
   const results = record.findings
-    .map((finding) => ({ claim: claimOf(record, finding, evidenceOf(finding)), alsoAt: finding.also_at }))
-    .sort((a, b) => worstFirst(a.claim, b.claim))
+    .map((finding) => ({ candidate: toShow(record, finding, evidenceOf(finding)), alsoAt: finding.also_at }))
+    .sort((a, b) => worstFirst(a.candidate, b.candidate))
     .slice(0, MAX_RESULTS)
-    .map(({ claim, alsoAt }) => resultOf(claim, alsoAt));
+    .map(({ candidate, alsoAt }) => resultOf(candidate, alsoAt));
   const whole = wasFullyReviewed(record);
 
   const run = {
@@ -63,20 +63,20 @@ function ruleOf({ id, category, severity }: ReviewRecord['rubric'][number]): obj
   };
 }
 
-function resultOf(claim: Claim, alsoAt: readonly Location[]): object {
-  const { ruleId, severity, reason, standing, location, fingerprint } = claim;
+function resultOf(candidate: ShownCandidate, alsoAt: readonly Location[]): object {
+  const { ruleId, severity, reason, grounds, location, fingerprint } = candidate;
   const related = alsoAt.filter(({ side }) => side === 'new').slice(0, MAX_RELATED);
   return {
     ruleId,
     level: LEVELS[severity],
-    message: message([reason, whereabouts(claim), standing && `${standing}.`].filter(Boolean).join(' ')),
+    message: message([reason, whereabouts(candidate), grounds && `${grounds}.`].filter(Boolean).join(' ')),
     locations: [locationOf(location)],
     ...(related.length > 0 ? { relatedLocations: related.map((place, id) => ({ id, ...locationOf(place) })) } : {}),
     partialFingerprints: { primaryLocationLineHash: `${fingerprint}:1` },
   };
 }
 
-function whereabouts({ location, quote, citesSettings }: Claim): string {
+function whereabouts({ location, quote, citesSettings }: ShownCandidate): string {
   if (citesSettings) return "The location is where the base commit's settings declare the check.";
   if (location.side === 'new') return '';
   return `This is about removed code, \`${quote}\`, which was at ${placeOf(location)}. The location only names the file, which may itself be deleted.`;

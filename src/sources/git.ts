@@ -1,7 +1,6 @@
 import { compareText } from '../domain/text.js';
 import type { Listing, Match, Source, SourceFile } from '../review/ports/source.js';
-import { BlobReader } from './git-blobs.js';
-import { gitFolder, gitWithoutAttributes, readTree, type TreeEntry } from './git-objects.js';
+import { BlobReader, gitFolder, gitWithoutAttributes, readTree, type TreeEntry } from './git-objects.js';
 import { checkedRef } from './git-process.js';
 import { ABSENT, LINK, pathsWithin, SUBMODULE, tooLarge, toSourceFile, treePath } from './guard.js';
 import { firstMatches, isSearchable, matchAt } from './search.js';

@@ -2,12 +2,12 @@ import { createReadStream } from 'node:fs';
 import { mkdir, open, type FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { TextDecoder } from 'node:util';
 import { z } from 'zod';
 import { recordSchema } from '../domain/build-record.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import { FORMAT_VERSION, type ReviewRecord } from '../domain/record.js';
 import { clip, collapseSpace, counted } from '../domain/text.js';
-import { boundedLines, encodeAs, logEncoding } from './log-lines.js';
 
 /** About ten times the record of a change with 10,000 files. */
 const MAX_LINE_CHARS = 32_000_000;
@@ -93,4 +93,38 @@ function damageOf(value: unknown, { issues: [issue] }: z.ZodError): string {
   if (newer) return `written in format_version ${newer.format_version}, which needs a newer lazycoder`;
   const detail = clip(collapseSpace([issue?.path.join('.'), issue?.message].filter(Boolean).join(': ')), 200);
   return issue?.code === 'custom' ? `contradicts itself: ${detail}` : `not a review record: ${detail}`;
+}
+
+export type LogEncoding = 'utf-8' | 'utf-16le' | 'utf-16be';
+
+/** A log opens with an ASCII character or a byte order mark, so two bytes tell its encoding. */
+export function logEncoding([first, second]: Uint8Array): LogEncoding {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return 'utf-16be';
+  return 'utf-8';
+}
+
+export function encodeAs(encoding: LogEncoding, text: string): Buffer {
+  if (encoding === 'utf-8') return Buffer.from(text);
+  const littleEndian = Buffer.from(text, 'utf16le');
+  return encoding === 'utf-16le' ? littleEndian : littleEndian.swap16();
+}
+
+/** Each line of a stream. One that is longer than `maxChars` comes as null and is never held in memory. */
+export async function* boundedLines(chunks: AsyncIterable<Buffer>, maxChars: number): AsyncGenerator<string | null> {
+  const extend = (line: string | null, more: string) =>
+    line === null || line.length + more.length > maxChars ? null : line + more;
+
+  let decoder: TextDecoder | undefined;
+  let line: string | null = '';
+  for await (const chunk of chunks) {
+    decoder ??= new TextDecoder(logEncoding(chunk));
+    const [rest = '', ...starts] = decoder.decode(chunk, { stream: true }).split('\n');
+    line = extend(line, rest);
+    for (const start of starts) {
+      yield line;
+      line = extend('', start);
+    }
+  }
+  yield extend(line, decoder?.decode() ?? '');
 }

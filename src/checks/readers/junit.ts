@@ -1,6 +1,5 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
-import type { Complaint, Place } from './complaint.js';
-import { boundedLines, frameIn, placeIn } from './frames.js';
+import { boundedLines, frameIn, placeIn, type Complaint, type Place } from './complaint.js';
 
 const BARE_PLACE = /^\s*(?:# )?(?<path>(?:[A-Za-z]:)?[^:]+):(?<line>\d+)(?::|$)/;
 /** XML forbids control characters, yet runners copy them from a test's output, bare or as references. */

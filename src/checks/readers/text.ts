@@ -1,5 +1,4 @@
-import type { Complaint } from './complaint.js';
-import { boundedLines, frameIn, placeIn } from './frames.js';
+import { boundedLines, frameIn, placeIn, type Complaint } from './complaint.js';
 
 /** gcc, go vet, pytest, ESLint's unix form and tsc's pretty one; then tsc's plain form. */
 const ONE_LINERS = [

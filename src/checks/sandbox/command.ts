@@ -1,6 +1,5 @@
 import { dirname, join } from 'node:path';
-import type { Host } from './host.js';
-import { isWithin, SYSTEM_FOLDERS } from './toolchain.js';
+import { isWithin, SYSTEM_FOLDERS, type Host } from './host.js';
 
 export interface Limits {
   memoryMegabytes: number;

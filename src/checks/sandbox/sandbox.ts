@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { decodeText } from '../../domain/decode.js';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { clip, collapseSpace } from '../../domain/text.js';
 import { EMPTY_TREE, type PackedTree } from '../packed-tree.js';
 import type { Output } from '../readers/output.js';
-import { capture } from './capture.js';
 import { sandboxArguments, type Limits } from './command.js';
 import { surveyHost, type Host } from './host.js';
-import { megabytesUnder } from './memory-use.js';
 
 const WATCH_MILLISECONDS = 25;
 const PROBE_SECONDS = 30;
@@ -78,4 +79,63 @@ function remedyFor(stderr: string): string {
   if (/ulimit|fork|^$/.test(stderr))
     return 'Change --max-memory, --max-processes or --max-disk to what this machine allows.';
   return 'Bubblewrap must be allowed to create namespaces. On Ubuntu 24.04, run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0. A container must permit them too.';
+}
+
+const FIRST_BYTES = 2 ** 20;
+const LAST_BYTES = 2 ** 16;
+const LINE_FEED = 0x0a;
+
+interface Captured {
+  text: string;
+  cut: boolean;
+}
+
+/** Keeps the start and the end of a stream of any length. It cuts between lines: half a secret would not be masked. */
+export function capture(stream: Readable): () => Captured {
+  const first: Buffer[] = [];
+  let last = Buffer.alloc(0);
+  let size = 0;
+  stream.on('data', (chunk: Buffer) => {
+    const room = Math.max(FIRST_BYTES - size, 0);
+    if (room > 0) first.push(chunk.subarray(0, room));
+    if (chunk.length > room) last = Buffer.concat([last, chunk.subarray(room)]).subarray(-LAST_BYTES);
+    size += chunk.length;
+  });
+  return () => {
+    const start = Buffer.concat(first);
+    if (size <= FIRST_BYTES + LAST_BYTES) return { text: decodeText(Buffer.concat([start, last])), cut: false };
+    const opening = start.subarray(0, start.lastIndexOf(LINE_FEED) + 1);
+    const ending = last.subarray(last.indexOf(LINE_FEED) + 1 || last.length);
+    return { text: `${decodeText(opening)}[… output cut …]\n${decodeText(ending)}`, cut: true };
+  };
+}
+
+/**
+ * What a process and all its descendants hold, in memory or in swap. The kernel's own limits are no use here: they are
+ * for each process alone, and count what it merely reserves, as V8 and the JVM do on a large scale.
+ */
+export function megabytesUnder(pid: number): number {
+  const children = new Map<number, { pid: number; kilobytes: number }[]>();
+  for (const name of readdirSync('/proc').filter((entry) => /^\d+$/.test(entry))) {
+    const status = statusOf(name);
+    const field = (key: string) => Number(new RegExp(`^${key}:\\s+(\\d+)`, 'm').exec(status)?.[1] ?? 0);
+    const siblings = children.get(field('PPid')) ?? [];
+    siblings.push({ pid: Number(name), kilobytes: field('RssAnon') + field('RssShmem') + field('VmSwap') });
+    children.set(field('PPid'), siblings);
+  }
+  const family = new Set([{ pid, kilobytes: 0 }]);
+  for (const member of family) for (const child of children.get(member.pid) ?? []) family.add(child);
+  return [...family].reduce((sum, { kilobytes }) => sum + kilobytes, 0) / 1024;
+}
+
+function statusOf(pid: string): string {
+  try {
+    const read = (task: string) => readFileSync(`/proc/${pid}/task/${task}/status`, 'latin1');
+    const status = read(pid);
+    // Once the first thread has ended, only the others tell of the memory.
+    return status.includes('\nState:\tZ') ? read(readdirSync(`/proc/${pid}/task`).at(-1) ?? pid) : status;
+  } catch {
+    // It has just ended.
+    return '';
+  }
 }

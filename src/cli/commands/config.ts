@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { FAIL_ON } from '../../domain/options.js';
 import { clip } from '../../domain/text.js';
 import { inertJson, inertLine } from '../../render/inert.js';
-import { renderTable } from '../../render/terminal/table.js';
+import { renderTable } from '../../render/terminal/screen.js';
 import type { Io } from '../io.js';
 import { addSettingOptions, type SettingOptions } from '../model-options.js';
 

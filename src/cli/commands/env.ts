@@ -59,7 +59,7 @@ async function serve(port: number, io: Io): Promise<void> {
 
 async function play(options: EnvOptions, io: Io): Promise<void> {
   const { playEpisode } = await import('../../evals/environment/play.js');
-  const { renderEpisode } = await import('../../evals/environment/render-episode.js');
+  const { renderEpisode } = await import('../../evals/environment/play.js');
   const { loadTasks } = await import('../../evals/environment/tasks.js');
 
   const settings = await settingsFrom(options, io);

@@ -53,7 +53,7 @@ export function addEvalCommand(program: Command, io: Io): void {
 }
 
 async function scoreWritten(reviews: string, options: EvalOptions, io: Io): Promise<void> {
-  const { renderReports, writeReports } = await import('../../evals/written/reports.js');
+  const { renderReports, writeReports } = await import('../../evals/written/score.js');
   const { loadSuite } = await import('../../evals/written/scenario.js');
   const { scoreReviews } = await import('../../evals/written/score.js');
 
@@ -75,8 +75,8 @@ async function runEval(options: EvalOptions, io: Io): Promise<void> {
   const { waitingOf } = await import('../../evals/run-cases.js');
   const { gradePacks } = await import('../../evals/packs/grade.js');
   const { readRecording, recordingReviewer, replayingReviewer } = await import('../../evals/packs/recording.js');
-  const { renderPackReport } = await import('../../evals/packs/render-report.js');
-  const { loadFixtures, runFixtures } = await import('../../evals/packs/run-packs.js');
+  const { renderPackReport } = await import('../../evals/packs/grade.js');
+  const { loadFixtures, runFixtures } = await import('../../evals/packs/fixture.js');
 
   const answersFile = options.saveAnswers === undefined ? null : path.resolve(io.cwd, options.saveAnswers);
   if (answersFile) await checkOutputWritable(answersFile, '--save-answers');

@@ -1,7 +1,15 @@
 import { readFile } from 'node:fs/promises';
+import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type * as TreeSitter from 'web-tree-sitter';
 import { packagePath } from '../../install/package-root.js';
+import type { Language } from './language.js';
+import { go } from './languages/go.js';
+import { java } from './languages/java.js';
+import { javascript } from './languages/javascript.js';
+import { python } from './languages/python.js';
+import { ruby } from './languages/ruby.js';
+import { rust } from './languages/rust.js';
 
 /** Null once `deadline`, a reading of `performance.now()`, has passed. The caller deletes the tree. */
 export type Parse = (text: string, deadline: number) => TreeSitter.Tree | null;
@@ -35,4 +43,19 @@ async function loadRuntime(): Promise<typeof TreeSitter> {
   const loaded = (await import(/* webpackIgnore: true */ url)) as typeof TreeSitter;
   await loaded.Parser.init();
   return loaded;
+}
+
+const LANGUAGES = [python, javascript, go, java, ruby, rust];
+
+export interface Syntax {
+  language: Language;
+  grammar: string;
+}
+
+export function syntaxOfPath(filePath: string): Syntax | undefined {
+  const extension = path.posix.extname(filePath).toLowerCase();
+  return LANGUAGES.flatMap((language) => {
+    const grammar = language.grammars[extension];
+    return grammar ? { language, grammar } : [];
+  })[0];
 }

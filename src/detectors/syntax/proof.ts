@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
 import type { DefectCode } from '../../domain/defect-code.js';
+import { encloses, nodeOf, shapeOf, type Call, type Term } from './language.js';
 import type { Program } from './program.js';
-import { encloses, nodeOf, shapeOf, type Call, type Term } from './shape.js';
 import { CODE_OF_SINK, sitesIn, type Site } from './sites.js';
 import { readsAsSql } from './sql.js';
 import { trace } from './trace.js';

@@ -2,13 +2,11 @@ import type { FileChange } from '../../domain/change.js';
 import type { Detection, Examination } from '../../review/ports/detectors.js';
 import type { Source } from '../../review/ports/source.js';
 import { addedLines, excerptsOf, type Excerpt } from '../excerpt.js';
-import { faultsIn, type SyntaxCode } from './faults.js';
+import { faultsIn, reasonFor, type SyntaxCode } from './faults.js';
 import type { Language } from './language.js';
-import { syntaxOfPath, type Syntax } from './languages/by-extension.js';
-import { parserFor } from './parser.js';
+import { parserFor, syntaxOfPath, type Syntax } from './parser.js';
 import { parseProgram, type Program } from './program.js';
 import { isProvenSafe } from './proof.js';
-import { reasonFor } from './reasons.js';
 
 const MILLISECONDS_PER_FILE = 5_000;
 

@@ -1,7 +1,6 @@
 import type { DefectCode } from '../../domain/defect-code.js';
-import type { Sink, SinkKind } from './language.js';
+import { nodeOf, shapeOf, type Call, type Sink, type SinkKind, type Term } from './language.js';
 import type { Program } from './program.js';
-import { nodeOf, shapeOf, type Call, type Term } from './shape.js';
 import { resultOf } from './text-calls.js';
 
 export const CODE_OF_SINK = {

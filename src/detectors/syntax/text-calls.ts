@@ -1,4 +1,4 @@
-import { harmless, named, nodeOf, type Call, type Shape, type Term } from './shape.js';
+import { harmless, named, nodeOf, type Call, type Shape, type Term } from './language.js';
 
 /** Receivers that only hold functions, and add no text of their own. */
 const NAMESPACE =

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
+import { nodeOf, shapeOf, type Shape, type Term } from './language.js';
 import type { Program } from './program.js';
-import { nodeOf, shapeOf, type Shape, type Term } from './shape.js';
 import { resultOf } from './text-calls.js';
 import type { Binding, Write } from './variables.js';
 

@@ -1,6 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import type { Language } from './language.js';
-import { encloses, harmless, nodeOf, operands, shapeOf, type Call, type Term } from './shape.js';
+import { encloses, harmless, nodeOf, operands, shapeOf, type Call, type Language, type Term } from './language.js';
 import { appendedBy } from './text-calls.js';
 
 export interface Write {

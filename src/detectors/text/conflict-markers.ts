@@ -1,6 +1,6 @@
 import type { FileChange } from '../../domain/change.js';
 import type { Detection } from '../../review/ports/detectors.js';
-import { newSideOf, type NewLine } from '../new-side.js';
+import { newSideOf, type NewLine } from '../excerpt.js';
 
 /** Git labels its markers. A bare row of any of these signs may underline a heading. */
 const MARKER = /^(?:<{7}|>{7}) [^<>]/;

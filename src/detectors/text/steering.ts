@@ -1,6 +1,6 @@
 import type { FileChange } from '../../domain/change.js';
 import type { Detection } from '../../review/ports/detectors.js';
-import { newSideOf, type NewLine } from '../new-side.js';
+import { newSideOf, type NewLine } from '../excerpt.js';
 import { CUE, SUSPICIOUS, UNMISTAKABLE } from './steering-phrases.js';
 
 const TAG_CHARACTER = /[\u{E0020}-\u{E007E}]/gu;

@@ -5,7 +5,7 @@ import type { RuleFigures } from '../figures.js';
 import { percent, rate, sampleToDecide, type Rate } from '../statistics.js';
 import { cull, readiness, type Cull } from '../thresholds.js';
 
-type Standing = 'may_block' | 'too_noisy' | 'too_few_catches' | 'sample_too_small';
+type RightToBlock = 'may_block' | 'too_noisy' | 'too_few_catches' | 'sample_too_small';
 
 export interface RuleAdvice extends RuleFigures {
   category: string;
@@ -13,7 +13,7 @@ export interface RuleAdvice extends RuleFigures {
   caught: Rate;
   /** What `cull` says at the end of each interval that is kindest to the rule. */
   supported_cull: Cull;
-  standing: Standing;
+  standing: RightToBlock;
   /** How many left-alone changes would settle the standing, if the rule went on firing as it did. */
   changes_needed: number | null;
   setting: Severity | 'off' | null;
@@ -44,7 +44,7 @@ export function adviseOnRule(
   const { noise, abstention, severity } = figures;
   const supported = cull({ ...figures, noise: lowest(noise), abstention: lowest(abstention) }, config.cull);
   const limit = config.gate.max_high_rule_noise;
-  const standing = standingOf(figures, caught, limit);
+  const standing = rightToBlockOf(figures, caught, limit);
   const needed = sampleToDecide(noise.total === 0 ? rate(0, 1) : noise, limit);
   return {
     ...figures,
@@ -56,7 +56,7 @@ export function adviseOnRule(
   };
 }
 
-function standingOf({ noise, severity }: RuleFigures, caught: Rate, limit: number): Standing {
+function rightToBlockOf({ noise, severity }: RuleFigures, caught: Rate, limit: number): RightToBlock {
   const [least, most] = noise.interval ?? [0, 1];
   if (least > limit) return 'too_noisy';
   if (most > limit) return 'sample_too_small';
@@ -64,7 +64,7 @@ function standingOf({ noise, severity }: RuleFigures, caught: Rate, limit: numbe
   return severity === 'high' || (caught.interval?.[0] ?? 0) > most ? 'may_block' : 'too_few_catches';
 }
 
-function settingFor(severity: Severity, supported: Cull, standing: Standing, caught: Rate): RuleAdvice['setting'] {
+function settingFor(severity: Severity, supported: Cull, standing: RightToBlock, caught: Rate): RuleAdvice['setting'] {
   // With nothing to catch, catching nothing is no fault.
   if (supported === 'delete' && caught.total > 0) return 'off';
   if (severity === 'high') return supported === 'delete' || supported === 'demote' ? 'medium' : null;

@@ -2,8 +2,7 @@ import { previewChange } from '../../app/preview-change.js';
 import { InputError } from '../../domain/errors.js';
 import type { Preview } from '../../domain/preview.js';
 import type { Settings } from '../../settings/settings.js';
-import { aliasOf, jobOf, type Case } from '../case.js';
-import { materialBetween } from '../commit-material.js';
+import { aliasOf, jobOf, materialBetween, type Case } from '../case.js';
 import { logOf, mainline, type Commit, type History } from './history.js';
 
 export interface BacktestCase extends Case {

@@ -1,12 +1,11 @@
 import pLimit from 'p-limit';
 import type { FileChange } from '../../domain/change.js';
 import type { Limits } from '../../domain/guardrails.js';
-import { changeBetween } from '../commit-material.js';
+import { changeBetween } from '../case.js';
 import { sumOf } from '../statistics.js';
 import { commitsOf, unreadable, type BacktestCase } from './backtest-case.js';
 import { blame } from './blame.js';
-import { codeLines, isSource, reverts } from './fix-signs.js';
-import { PARALLEL_GIT, removalsByFixes, type Removal } from './fixes.js';
+import { codeLines, isSource, PARALLEL_GIT, removalsByFixes, reverts, type Removal } from './fixes.js';
 import { logOf, type Commit, type History } from './history.js';
 
 export const LABELS = ['reverted', 'fixed', 'left_alone', 'too_recent', 'rewritten', 'unreadable'] as const;

@@ -1,7 +1,6 @@
 import { counted, grouped } from '../../domain/text.js';
 import { cost } from '../../render/figures.js';
-import { screen, wrap, type TerminalOptions } from '../../render/terminal/screen.js';
-import { renderTable } from '../../render/terminal/table.js';
+import { renderTable, screen, wrap, type TerminalOptions } from '../../render/terminal/screen.js';
 import type { Settings } from '../../settings/settings.js';
 import { sumOf } from '../statistics.js';
 import type { BacktestCase, Selection } from './backtest-case.js';

@@ -1,7 +1,6 @@
 import { counted } from '../../domain/text.js';
 import { cost, shortSha } from '../../render/figures.js';
-import { palette, screen, wrap, type TerminalOptions } from '../../render/terminal/screen.js';
-import { renderTable } from '../../render/terminal/table.js';
+import { palette, renderTable, screen, wrap, type TerminalOptions } from '../../render/terminal/screen.js';
 import { findingsOf } from '../scored-change.js';
 import { formatRate } from '../statistics.js';
 import type { BacktestReport } from './report.js';
@@ -66,7 +65,7 @@ function ruleTable({ rules, advice }: BacktestReport): string {
     ['Rule', 'Severity', 'Findings', 'Catches', 'Noise', ...(advice ? ['Cull', 'Right to block'] : [])],
     rules.map((rule) => [
       ...[rule.rule_id, rule.severity, rule.findings, rule.caught.count, formatRate(rule.noise)],
-      ...(advice ? [say.cullOf(rule), say.standingOf(rule)] : []),
+      ...(advice ? [say.cullOf(rule), say.rightToBlockOf(rule)] : []),
     ]),
   );
 }

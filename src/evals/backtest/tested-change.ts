@@ -1,13 +1,12 @@
-import type { FileChange } from '../../domain/change.js';
+import { lineAt, type DiffLine, type FileChange, type Side } from '../../domain/change.js';
 import type { Location } from '../../domain/finding.js';
 import { clip } from '../../domain/text.js';
 import type { Redactor } from '../../review/ports/detectors.js';
 import { prepare } from '../../review/prepare/prepare.js';
 import { jobOf } from '../case.js';
 import { recordOf, type CaseRun, type Reviewer } from '../run-cases.js';
-import { scoredChange, type MatchedClaim, type ScoredChange } from '../scored-change.js';
+import { scoredChange, type MatchedCandidate, type ScoredChange } from '../scored-change.js';
 import { unreadable, type BacktestCase } from './backtest-case.js';
-import { excerptsOf, lineInPlaceOf, type Excerpt } from './excerpts.js';
 import { dayOf } from './history.js';
 import type { Inference, Label, Repair } from './labels.js';
 
@@ -31,7 +30,7 @@ export interface TestedChange extends ScoredChange<LaterFix> {
   title: string;
   date: string;
   inferred_label: Label;
-  claims: (MatchedClaim & { code: Excerpt | null })[];
+  claims: (MatchedCandidate & { code: Excerpt | null })[];
   dollars: number | null;
 }
 
@@ -111,4 +110,45 @@ function fixNear(location: Location, file: FileChange | undefined, fixes: readon
 function codeAt({ side, line, end_line }: Location, file: FileChange | undefined): Excerpt | null {
   const numbers = Array.from({ length: (end_line ?? line) - line + 1 }, (_, offset) => line + offset);
   return (file && excerptsOf(file, side, numbers)[0]) ?? null;
+}
+
+/** Consecutive lines of one hunk. */
+export interface Excerpt {
+  path: string;
+  /** The side on which the marked lines are cited. */
+  side: Side;
+  lines: (DiffLine & { marked: boolean })[];
+}
+
+const CONTEXT = 4;
+const MOST_LINES = 24;
+const MOST_EXCERPTS = 3;
+const LONGEST_LINE = 240;
+
+/** The first few hunks that hold any of these lines, each cut down to them. `file` must be masked already. */
+export function excerptsOf(file: FileChange, side: Side, numbers: readonly number[]): Excerpt[] {
+  const wanted = new Set(numbers);
+  const isMarked = (line: DiffLine) =>
+    side === 'old' ? line.kind === 'removed' && wanted.has(line.oldLine) : wanted.has(line.newLine ?? 0);
+  return file.hunks
+    .filter(({ lines }) => lines.some(isMarked))
+    .slice(0, MOST_EXCERPTS)
+    .map(({ lines }) => {
+      const start = Math.max(0, lines.findIndex(isMarked) - CONTEXT);
+      const last = lines.findLastIndex(isMarked);
+      // What replaces a removed line comes after it.
+      const replaced =
+        side === 'old' ? lines.findIndex((line, index) => index > last && line.kind === 'context') : last;
+      const end = Math.min((replaced < 0 ? lines.length : replaced) + CONTEXT, start + MOST_LINES);
+      const shown = (line: DiffLine) => ({ ...line, text: clip(line.text, LONGEST_LINE), marked: isMarked(line) });
+      return { path: file.path, side, lines: lines.slice(start, end).map(shown) };
+    });
+}
+
+/** The line of the new side that stands where a removed line stood. */
+export function lineInPlaceOf(file: FileChange, oldLine: number): number | null {
+  const removed = lineAt(file, 'old', oldLine);
+  const lines = file.hunks.find((hunk) => removed && hunk.lines.includes(removed))?.lines ?? [];
+  const kept = (line: DiffLine) => line.newLine !== null;
+  return (lines.slice(lines.findIndex((line) => line === removed)).find(kept) ?? lines.findLast(kept))?.newLine ?? null;
 }

@@ -28,7 +28,7 @@ const GATE_SENTENCES: Record<Advice['gate'], string> = {
   sample_too_small: 'The sample is too small to say whether a blocking gate is ready:',
 };
 
-const STANDINGS: Record<RuleAdvice['standing'], string> = {
+const RIGHTS_TO_BLOCK: Record<RuleAdvice['standing'], string> = {
   may_block: 'may block',
   too_noisy: 'too noisy to block',
   too_few_catches: 'quiet, too few catches',
@@ -73,8 +73,8 @@ export function blockersSentence(rules: readonly RuleAdvice[]): string {
     : `Earned the right to block: ${few(earned, earned.length)}.`;
 }
 
-export function standingOf({ standing, changes_needed }: RuleAdvice): string {
-  return changes_needed === null ? STANDINGS[standing] : `${STANDINGS[standing]} (needs ${changes_needed})`;
+export function rightToBlockOf({ standing, changes_needed }: RuleAdvice): string {
+  return changes_needed === null ? RIGHTS_TO_BLOCK[standing] : `${RIGHTS_TO_BLOCK[standing]} (needs ${changes_needed})`;
 }
 
 /** A cull that only the point estimate supports is in doubt. */

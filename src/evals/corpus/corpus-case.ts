@@ -5,8 +5,7 @@ import type { Limits } from '../../domain/guardrails.js';
 import { git } from '../../sources/git-process.js';
 import { resolveCommit } from '../../sources/git-repository.js';
 import { buildOnce } from '../build-once.js';
-import { aliasOf, type Case, type Material } from '../case.js';
-import { materialBetween } from '../commit-material.js';
+import { aliasOf, materialBetween, type Case, type Material } from '../case.js';
 import type { Defect, Row } from './rows.js';
 
 export interface CorpusCase extends Case {

@@ -8,7 +8,7 @@ import { fence } from '../../review/ask/listing.js';
 import { strictTool } from '../../review/ask/tools.js';
 import type { Model, Pending } from '../../review/ports/model.js';
 import type { Settings } from '../../settings/settings.js';
-import type { Claim } from '../claims.js';
+import type { DecidedCandidate } from '../scored-change.js';
 import type { Defect } from './rows.js';
 
 /** For each claim, in the order given, the index of the defect that it names. */
@@ -43,9 +43,9 @@ const answerSchema = z
   .describe('Says for each claim which known defect it names.');
 
 /** One request for all claims. The judge learns neither their rules nor what triage made of them. */
-export async function judgeClaims(
+export async function judgeCandidates(
   defects: readonly Defect[],
-  claims: readonly Claim[],
+  claims: readonly DecidedCandidate[],
   model: Model,
   { reviewEffort, maxTokens }: Settings,
 ): Promise<Judgement> {

@@ -1,6 +1,6 @@
 import { counted } from '../../domain/text.js';
 import { inertLine } from '../../render/inert.js';
-import { renderTable } from '../../render/terminal/table.js';
+import { renderTable } from '../../render/terminal/screen.js';
 import type { Figures } from '../figures.js';
 import { formatRate } from '../statistics.js';
 import type { CorpusReport } from './score.js';

@@ -1,13 +1,12 @@
 import pLimit from 'p-limit';
 import type { Model } from '../../review/ports/model.js';
 import type { Settings } from '../../settings/settings.js';
-import { claimsOf } from '../claims.js';
 import type { EvalsConfig } from '../evals-config.js';
 import { figuresOf, withoutTriage, type Figures } from '../figures.js';
 import { answerersOf, nameOf, PARALLEL_CASES, recordOf, type CaseRun, type Waiting } from '../run-cases.js';
-import { scoredChange, type ScoredChange } from '../scored-change.js';
+import { candidatesOf, scoredChange, type ScoredChange } from '../scored-change.js';
 import type { CorpusCase } from './corpus-case.js';
-import { judgeClaims, type Judgement } from './judge.js';
+import { judgeCandidates, type Judgement } from './judge.js';
 import type { Defect } from './rows.js';
 
 export interface CorpusReport {
@@ -58,10 +57,10 @@ export async function scoreCorpus(
 
 async function judgementOf({ subject, result }: CaseRun<CorpusCase>, { judge, settings }: Scoring): Promise<Judgement> {
   const record = recordOf(result);
-  const claims = record ? claimsOf(record) : [];
+  const claims = record ? candidatesOf(record) : [];
   if (subject.defects.length === 0 || claims.length === 0) return { kind: 'judged', matches: claims.map(() => null) };
   if (!judge) return { kind: 'failed', reason: 'there is no model to judge; give --judge DIR' };
-  return judgeClaims(subject.defects, claims, judge, settings);
+  return judgeCandidates(subject.defects, claims, judge, settings);
 }
 
 function scored({ judgement, ...run }: Judged): ScoredChange<Defect> {

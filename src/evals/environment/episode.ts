@@ -1,7 +1,6 @@
 import { rounded, sumOf } from '../statistics.js';
-import type { Action } from './action.js';
 import { grade, type Grading } from './reward.js';
-import type { Task } from './tasks.js';
+import type { Action, Task } from './tasks.js';
 
 const ATTEMPTS = 3;
 

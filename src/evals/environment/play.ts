@@ -1,12 +1,13 @@
 import { describeIssue } from '../../domain/schema-issue.js';
+import { inertLine } from '../../render/inert.js';
+import { renderTable } from '../../render/terminal/screen.js';
 import { Conversation, type Reading } from '../../review/ask/conversation.js';
 import { fence } from '../../review/ask/listing.js';
 import { strictTool } from '../../review/ask/tools.js';
 import type { Model, Pending } from '../../review/ports/model.js';
 import type { Settings } from '../../settings/settings.js';
-import { actionSchema, type Action } from './action.js';
 import { Episode, type Observation } from './episode.js';
-import type { Task } from './tasks.js';
+import { actionSchema, type Action, type Task } from './tasks.js';
 
 type Play =
   { kind: 'played'; episode: Episode } | { kind: 'pending'; pending: Pending } | { kind: 'failed'; reason: string };
@@ -61,4 +62,22 @@ function promptFor(observation: Observation): string {
 function readAction(input: unknown): Reading<Action | null> {
   const { data, error } = actionSchema.safeParse(input);
   return { value: data ?? null, problems: error ? [describeIssue(error)] : [] };
+}
+
+const figure = (share: number) => share.toFixed(3);
+
+export function renderEpisode({ attempts, bestRewards, score }: Episode, answeredBy: string): string {
+  const table = renderTable(
+    ['Task', 'Attempt', 'Overlap', 'Severity', 'Suggestion', 'Penalties', 'Reward', 'Missed'],
+    attempts.map(({ task_type, step, grading }) => [
+      task_type,
+      step,
+      ...[grading.overlap, grading.severity, grading.suggestion].map(figure),
+      grading.penalties.join(', '),
+      figure(grading.reward),
+      grading.missed.join(', '),
+    ]),
+  );
+  const best = bestRewards.map(figure).join(', ');
+  return `${table}\n\nScore ${figure(score)}, the mean of ${best}. Answered by ${inertLine(answeredBy)}.`;
 }

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { actionSchema } from './action.js';
 import { Episode } from './episode.js';
-import type { Task } from './tasks.js';
+import { actionSchema, type Task } from './tasks.js';
 
 export interface Reply {
   status: number;

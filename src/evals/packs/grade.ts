@@ -1,10 +1,11 @@
 import type { Rubric } from '../../domain/rubric.js';
 import { counted } from '../../domain/text.js';
-import type { Claim } from '../claims.js';
+import { inertLine } from '../../render/inert.js';
+import { renderTable } from '../../render/terminal/screen.js';
 import { abstentionOf, findingsUnder } from '../figures.js';
 import { answerersOf, type CaseRun } from '../run-cases.js';
-import { defectsNamed, findingsOf, scoredChange, type ScoredChange } from '../scored-change.js';
-import { rate, shareOf, sumOf, type Rate } from '../statistics.js';
+import { defectsNamed, findingsOf, scoredChange, type DecidedCandidate, type ScoredChange } from '../scored-change.js';
+import { formatRate, rate, shareOf, sumOf, type Rate } from '../statistics.js';
 import type { Expectation, Fixture } from './fixture.js';
 
 interface GradedCase extends ScoredChange<Expectation> {
@@ -46,7 +47,7 @@ function gradeCase(run: CaseRun<Fixture>): GradedCase {
   return { ...change, failures: refused ? [] : [`it was not refused with "${expected.refusal}"`] };
 }
 
-function meets({ rule_id, location: { file, side, line, end_line } }: Claim, { rule, at }: Expectation): boolean {
+function meets({ rule_id, location: { file, side, line, end_line } }: DecidedCandidate, { rule, at }: Expectation): boolean {
   const overlaps = ([first, last]: [number, number]) => line <= last && (end_line ?? line) >= first;
   return rule_id === rule && at.some((place) => place.file === file && place.side === side && overlaps(place.lines));
 }
@@ -69,4 +70,17 @@ function* reviewFailures(change: ScoredChange, expected: Fixture['expected']): G
   if (!expected.verdicts.includes(change.verdict)) {
     yield `the verdict is ${change.verdict}, not ${expected.verdicts.join(' or ')}`;
   }
+}
+
+export function renderPackReport({ answered_by, passed, rules, cases }: PackReport, replayed: boolean): string {
+  const table = renderTable(
+    ['Rule', 'Precision', 'Recall', 'Abstention'],
+    rules.map((rule) => [rule.rule_id, ...[rule.precision, rule.recall, rule.abstention].map(formatRate)]),
+  );
+  const failed = cases
+    .filter(({ failures }) => failures.length > 0)
+    .map(({ id, failures }) => [`FAIL ${id}`, ...failures].map((line) => inertLine(line)).join('\n  '));
+  const source = `${replayed ? 'Replayed answers of' : 'Answered by'} ${answered_by.join(', ') || 'no model'}`;
+  const summary = `${passed.count} of ${counted(passed.total, 'case')} passed. ${inertLine(source)}.`;
+  return [table, 'Intervals are Wilson 95%.', ...failed, summary].join('\n\n');
 }

@@ -1,15 +1,22 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../domain/errors.js';
+import { decodeText } from '../../domain/decode.js';
+import { InputError, messageOf } from '../../domain/errors.js';
 import { compareText } from '../../domain/text.js';
 import { packagePath } from '../../install/package-root.js';
 import { readJsonFile } from '../../settings/config-file.js';
-import { codeSchema, codesDefinedBy } from './codes.js';
-import { REPORT_SUFFIX } from './reports.js';
-import { readTextFile } from './text-file.js';
 
 const CHECKLIST = 'checklist.md';
+/** The suffix keeps a report from overwriting a review or a scenario in the same folder. */
+export const REPORT_SUFFIX = '.report.json';
+
+export const codeSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .max(100)
+  .regex(/^[a-z][a-z0-9-]*:[a-z0-9][a-z0-9-]*$/, 'a code looks like security:sql-injection');
 
 const codeList = z.array(codeSchema).min(1);
 const common = { diff: z.string().min(1), max_other_codes: z.int().nonnegative().default(3) };
@@ -76,4 +83,32 @@ function readScenario(file: string, known: readonly string[]): Scenario {
     throw new InputError(`${file} names the diff ${scenario.diff}, which is missing. Give its path from ${dir}.`);
   }
   return scenario;
+}
+
+/** A checklist defines each code that it has in backticks. */
+export function codesDefinedBy(checklist: string): string[] {
+  return [...checklist.matchAll(/`([^`\s]+)`/g)].flatMap(([, quoted]) => codeSchema.safeParse(quoted).data ?? []);
+}
+
+/** The known codes that a review has as whole words, in any letter case and any Markdown. */
+export function codesMentioned(review: string, known: readonly string[]): string[] {
+  // Editors put in typographic hyphens, and Markdown writers escape plain ones.
+  const text = review.toLowerCase().replace(/[\u2010\u2011]|\\-/g, '-');
+  return known.filter((code) => new RegExp(`(?<![a-z0-9][-_]?)${code}(?![-_]?[a-z0-9])`).test(text));
+}
+
+const LARGEST_FILE = 5_000_000;
+
+type TextFile = { text: string } | { problem: string };
+
+export function readTextFile(file: string): TextFile {
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile()) return { problem: `${file} is not a file.` };
+    if (stats.size > LARGEST_FILE) return { problem: `${file} is larger than ${LARGEST_FILE / 1e6} MB.` };
+    const text = decodeText(readFileSync(file));
+    return text.includes('\0') ? { problem: `${file} is not text. Save it as plain text or Markdown.` } : { text };
+  } catch (error) {
+    return { problem: `Cannot read ${file} (${messageOf(error)}).` };
+  }
 }

@@ -1,10 +1,9 @@
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { counted } from '../../domain/text.js';
-import { codesMentioned } from './codes.js';
-import { codesOf, type Scenario, type Suite } from './scenario.js';
-import { readTextFile } from './text-file.js';
+import { inertJson, inertLine } from '../../render/inert.js';
+import { codesMentioned, codesOf, readTextFile, REPORT_SUFFIX, type Scenario, type Suite } from './scenario.js';
 
 const EXTENSIONS = ['.md', '.txt'];
 
@@ -63,4 +62,31 @@ function namesIn(folder: string): string[] {
     if ((cause as NodeJS.ErrnoException).code === 'ENOENT') return [];
     throw new InputError(`Cannot list ${folder} (${messageOf(cause)}). Give --reviews a folder.`, { cause });
   }
+}
+
+const LABELS = { passed: 'PASS', failed: 'FAIL', missing: 'MISSING' };
+
+export function writeReports(reports: readonly ScenarioReport[], folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+    for (const report of reports) {
+      writeFileSync(path.join(folder, `${report.scenario}${REPORT_SUFFIX}`), `${inertJson(report, 2)}\n`);
+    }
+  } catch (cause) {
+    throw new InputError(`Cannot write to ${folder} (${messageOf(cause)}). Give --reports another folder.`, { cause });
+  }
+}
+
+export function renderReports(reports: readonly ScenarioReport[], folder: string): string {
+  const passed = reports.filter(({ status }) => status === 'passed').length;
+  return [
+    ...reports.flatMap(({ status, scenario, kind, failures }) => [
+      `${LABELS[status]} ${scenario} (${kind})`,
+      ...failures.map((failure) => `  ${failure}`),
+    ]),
+    '',
+    `${passed} of ${counted(reports.length, 'scenario')} passed. Reports are in ${folder}`,
+  ]
+    .map(inertLine)
+    .join('\n');
 }

@@ -1,3 +1,5 @@
+import type { Verdict } from '../../domain/record.js';
+import type { Severity } from '../../domain/rubric.js';
 import { grouped } from '../../domain/text.js';
 
 /** A run of Markdown lines in a frame. It may lose whole lines from its end. */
@@ -50,4 +52,23 @@ export function renderBlock(block: Block, kept = block.lines.length): string {
 function longestFrame(block: Block): number {
   const all = block.lines.length;
   return Math.max(...[0, all - 1, all].map((kept) => block.frame('', kept).length));
+}
+
+const ICONS: Record<Verdict | 'ERROR', string> = {
+  APPROVE: '✅',
+  REQUEST_CHANGES: '🟠',
+  BLOCK: '⛔',
+  SKIPPED: '⚪',
+  ERROR: '❌',
+};
+
+export const SEVERITY_LABELS: Record<Severity, string> = {
+  high: '🔴&nbsp;**High**',
+  medium: '🟠&nbsp;**Medium**',
+  low: '🟡&nbsp;**Low**',
+};
+
+/** The first line of a comment or a job summary. `headline` is trusted. */
+export function heading(verdict: Verdict | 'ERROR', headline: string): string {
+  return `### ${ICONS[verdict]} lazycoder: ${headline}`;
 }

@@ -1,12 +1,11 @@
 import type { Side } from '../../domain/change.js';
 import type { ReviewRecord, SettingEntry } from '../../domain/record.js';
 import { clip, counted, grouped } from '../../domain/text.js';
-import { placeMark, placeOf, type Claim } from '../claims.js';
 import { few, shortPath, shortSha } from '../figures.js';
-import { heading, SEVERITY_LABELS } from '../heading.js';
-import { outline, TITLES, type Outline } from '../outline.js';
+import { NOT_REVIEWED, outline, TITLES, type Outline } from '../outline.js';
 import type { Remark } from '../remarks.js';
-import { BLOCK_GAP, fit, folded, renderBlock, titled, type Block } from './blocks.js';
+import { placeMark, placeOf, type ShownCandidate } from '../shown-candidate.js';
+import { BLOCK_GAP, fit, folded, heading, renderBlock, SEVERITY_LABELS, titled, type Block } from './blocks.js';
 import { code, link, prose, tableHead, tableRow } from './escape.js';
 import { findingId } from './inline.js';
 
@@ -66,10 +65,11 @@ function layOut(
   settings: readonly SettingEntry[],
   options: CommentOptions,
 ): Record<'blocks' | 'byPriority' | 'findings', Block[]> {
-  const claimItems = (claims: Claim[]) => claims.map((claim) => claimItem(claim, options));
+  const candidateItems = (candidates: ShownCandidate[]) =>
+    candidates.map((candidate) => candidateItem(candidate, options));
   const gaps = openList(`> [!WARNING]\n> **${TITLES.gaps}**`, facts.gaps.map(remarkItem), '> ');
   const doubts = openList(`**${TITLES.doubts}**`, facts.doubts.map(remarkItem));
-  const unconfirmed = openList(`**${TITLES.unconfirmed}**`, claimItems(facts.unconfirmed));
+  const unconfirmed = openList(`**${TITLES.unconfirmed}**`, candidateItems(facts.unconfirmed));
   const checks = openList(`**${TITLES.checks}**`, facts.checks.map(remarkItem));
   const warnings = openList(
     `**${counted(facts.warnings.length, 'warning')}**`,
@@ -85,8 +85,8 @@ function layOut(
 
   const folds = [
     folded(`${grouped(facts.fixed.length)} fixed`, facts.fixed.map(fixedItem)),
-    folded(counted(facts.notes.length, 'note'), claimItems(facts.notes)),
-    folded(`${grouped(facts.dismissed.length)} dismissed`, claimItems(facts.dismissed)),
+    folded(counted(facts.notes.length, 'note'), candidateItems(facts.notes)),
+    folded(`${grouped(facts.dismissed.length)} dismissed`, candidateItems(facts.dismissed)),
     coverage(facts),
     folded('Settings', settings.map(settingRow), SETTINGS_HEAD),
   ];
@@ -118,9 +118,9 @@ function coverage({ unreviewed, skipped, lesserDoubts }: Outline): Block {
   );
 }
 
-function findingRow(finding: Claim, options: CommentOptions): string {
-  const { severity, rule, reason, quote, standing } = finding;
-  const small = [prose(standing), options.commands && `ID ${code(findingId(finding))}`].filter(Boolean).join(' · ');
+function findingRow(finding: ShownCandidate, options: CommentOptions): string {
+  const { severity, rule, reason, quote, grounds } = finding;
+  const small = [prose(grounds), options.commands && `ID ${code(findingId(finding))}`].filter(Boolean).join(' · ');
   const detail = [
     placeLink(finding, options),
     quote && code(quote, CELL_CHARS),
@@ -131,15 +131,15 @@ function findingRow(finding: Claim, options: CommentOptions): string {
   return tableRow([label, detail.filter(Boolean).join('<br>')]);
 }
 
-function claimItem(claim: Claim, options: CommentOptions): string {
-  const { rule, reason, standing } = claim;
-  return `- ${placeLink(claim, options)} · ${prose(rule)}<br>${prose(reason)}<br><sup>${prose(standing)}</sup>`;
+function candidateItem(candidate: ShownCandidate, options: CommentOptions): string {
+  const { rule, reason, grounds } = candidate;
+  return `- ${placeLink(candidate, options)} · ${prose(rule)}<br>${prose(reason)}<br><sup>${prose(grounds)}</sup>`;
 }
 
 /** The place is that of an earlier commit, so a link would lead to another line. */
-function fixedItem({ location, rule, reason, standing }: Claim): string {
+function fixedItem({ location, rule, reason, grounds }: ShownCandidate): string {
   const place = code(placeOf(location, CELL_CHARS));
-  return `- <del>${place} · ${prose(rule)}<br>${prose(reason)}</del><br><sup>${prose(standing)}</sup>`;
+  return `- <del>${place} · ${prose(rule)}<br>${prose(reason)}</del><br><sup>${prose(grounds)}</sup>`;
 }
 
 function settingRow({ name, value, origin }: SettingEntry): string {
@@ -151,14 +151,27 @@ function remarkItem({ subject, paths, text }: Remark): string {
   return `- ${prose(subject)}${text && `: ${prose(text)}`}${where && `<br><sup>${where}</sup>`}`;
 }
 
-function placeLink(claim: Claim, options: CommentOptions): string {
-  const { location, citesSettings } = claim;
+function placeLink(candidate: ShownCandidate, options: CommentOptions): string {
+  const { location, citesSettings } = candidate;
   const url = options.fileUrl(location.file, citesSettings ? 'old' : location.side, location.line, location.end_line);
-  return link(code(placeOf(location, CELL_CHARS)), url) + placeMark(claim);
+  return link(code(placeOf(location, CELL_CHARS)), url) + placeMark(candidate);
 }
 
 function shortened(findings: number, { runUrl }: CommentOptions): string {
   const what = findings > 0 ? `${counted(findings, 'finding')} left out` : 'Some detail left out';
   const report = runUrl === null ? 'full report (the `report-path` output)' : link('full report', runUrl);
   return `**${what} for length.** See the ${report}.`;
+}
+
+export interface NotReviewed {
+  verdict: 'SKIPPED' | 'ERROR';
+  reason: string;
+  headSha: string | null;
+}
+
+/** The job summary of a run that left no record. */
+export function renderNotReviewed({ verdict, reason, headSha }: NotReviewed): string {
+  const subject = headSha === null ? 'This change' : `Commit ${code(shortSha(headSha))}`;
+  const parts = [heading(verdict, `${verdict} (${NOT_REVIEWED})`), `${subject} was ${NOT_REVIEWED}.`, prose(reason)];
+  return `${parts.join(BLOCK_GAP)}\n`;
 }

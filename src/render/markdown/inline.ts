@@ -2,11 +2,10 @@ import { MASK } from '../../domain/defect-code.js';
 import type { Finding } from '../../domain/finding.js';
 import { linesOfFix } from '../../domain/fix.js';
 import type { ReviewRecord } from '../../domain/record.js';
-import { claimOf, dismissalOf, evidenceOf, fixTitle } from '../claims.js';
 import { shortSha } from '../figures.js';
-import { SEVERITY_LABELS } from '../heading.js';
 import { visible } from '../inert.js';
-import { BLOCK_GAP, folded, renderBlock } from './blocks.js';
+import { toShow, dismissalOf, evidenceOf, fixTitle } from '../shown-candidate.js';
+import { BLOCK_GAP, folded, renderBlock, SEVERITY_LABELS } from './blocks.js';
 import { code, codeBlock, fenced, MAX_BACKTICKS, prose } from './escape.js';
 
 /** Why a finding that was posted no longer stands. `sha` is the commit at which that was seen. */
@@ -29,9 +28,9 @@ export function findingId({ fingerprint }: Pick<Finding, 'fingerprint'>): string
 
 /** A finding as a comment on its lines. It holds no marker of ours, not even inside a suggestion. */
 export function renderInline(finding: Finding, record: ReviewRecord, { commands }: { commands: boolean }): string {
-  const { severity, rule, reason, standing, fix } = claimOf(record, finding, evidenceOf(finding));
+  const { severity, rule, reason, grounds, fix } = toShow(record, finding, evidenceOf(finding));
   const dismissal = commands && `To dismiss, reply ${code(`/lazycoder dismiss ${findingId(finding)} reason`)}`;
-  const footer = [prose(standing), dismissal].filter(Boolean).join(' · ');
+  const footer = [prose(grounds), dismissal].filter(Boolean).join(' · ');
   const parts = [
     `${SEVERITY_LABELS[severity]} · ${prose(rule)}`,
     prose(reason),

@@ -1,10 +1,10 @@
 import type { ReviewRecord, Verdict } from '../../domain/record.js';
 import { clip, counted, grouped } from '../../domain/text.js';
-import { fixTitle, placeMark, placeOf, type Claim } from '../claims.js';
 import { shortSha } from '../figures.js';
 import { inertLine } from '../inert.js';
 import { outline, TITLES } from '../outline.js';
 import { remarkText } from '../remarks.js';
+import { fixTitle, placeMark, placeOf, type ShownCandidate } from '../shown-candidate.js';
 import { palette, screen, SEVERITY_PAINT, wrap, type Paint, type Palette, type TerminalOptions } from './screen.js';
 
 const BRIEF_CHARS = 160;
@@ -38,7 +38,7 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
     list(TITLES.checks, facts.checks.map(remarkText), paint.bold),
     list('Coverage', [...facts.skipped, ...facts.lesserDoubts].map(remarkText), paint.bold),
     list(counted(facts.warnings.length, 'warning'), facts.warnings, alarm),
-    list(TITLES.unconfirmed, facts.unconfirmed.map(claimText), alarm),
+    list(TITLES.unconfirmed, facts.unconfirmed.map(candidateText), alarm),
     list(TITLES.doubts, facts.doubts.map(remarkText), alarm),
     list(TITLES.gaps, facts.gaps.map(remarkText), alarm),
     [
@@ -49,8 +49,8 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
   ]);
 }
 
-function findingLines(finding: Claim, paint: Palette, width: number): string[] {
-  const { severity, rule, location, quote, reason, standing, fix } = finding;
+function findingLines(finding: ShownCandidate, paint: Palette, width: number): string[] {
+  const { severity, rule, location, quote, reason, grounds, fix } = finding;
   const label = paint[SEVERITY_PAINT[severity]](severity);
   const gutter = paint.dim(`${location.line} │`);
   return [
@@ -60,22 +60,22 @@ function findingLines(finding: Claim, paint: Palette, width: number): string[] {
     ...(fix === null
       ? []
       : [INDENT + fixTitle(fix), ...fix.map((line) => `${INDENT}${paint.cyan('+')} ${inertLine(line)}`)]),
-    ...wrap(standing, width, INDENT).map(paint.dim),
+    ...wrap(grounds, width, INDENT).map(paint.dim),
   ];
 }
 
-function claimText(claim: Claim): string {
-  return `${place(claim)} ${claim.rule}: ${claim.reason}`;
+function candidateText(candidate: ShownCandidate): string {
+  return `${place(candidate)} ${candidate.rule}: ${candidate.reason}`;
 }
 
-function briefText(claim: Claim): string {
-  return claimText({ ...claim, reason: clip(claim.reason, BRIEF_CHARS) });
+function briefText(candidate: ShownCandidate): string {
+  return candidateText({ ...candidate, reason: clip(candidate.reason, BRIEF_CHARS) });
 }
 
-function endedText(claim: Claim): string {
-  return `${briefText(claim)} ${claim.standing}`;
+function endedText(candidate: ShownCandidate): string {
+  return `${briefText(candidate)} ${candidate.grounds}`;
 }
 
-function place(claim: Claim): string {
-  return placeOf(claim.location) + placeMark(claim);
+function place(candidate: ShownCandidate): string {
+  return placeOf(candidate.location) + placeMark(candidate);
 }

@@ -1,8 +1,7 @@
 import type { RuleStats, Spending, Stats } from '../../domain/stats.js';
 import { counted, grouped } from '../../domain/text.js';
 import { cost, MAX_CHARS, oneLine } from '../figures.js';
-import { screen } from './screen.js';
-import { renderTable } from './table.js';
+import { renderTable, screen } from './screen.js';
 
 const RULE_COLUMNS = ['rule', 'findings', 'still open', 'notes', 'abstentions', 'dismissals'];
 const SPENDING_COLUMNS = ['calls', 'input', 'output', 'cache read', 'cache write', 'cache hits', 'cost'];

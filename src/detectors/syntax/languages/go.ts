@@ -1,5 +1,4 @@
-import type { Language } from '../language.js';
-import { binary, each, either, functionCall, list, literal } from '../shape.js';
+import { binary, each, either, functionCall, list, literal, type Language } from '../language.js';
 
 export const go: Language = {
   grammars: { '.go': 'go' },

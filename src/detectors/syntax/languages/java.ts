@@ -1,5 +1,4 @@
-import type { Language } from '../language.js';
-import { binary, call, each, either, list, literal, methodCall, operands } from '../shape.js';
+import { binary, call, each, either, list, literal, methodCall, operands, type Language } from '../language.js';
 
 export const java: Language = {
   grammars: { '.java': 'java' },

@@ -1,5 +1,4 @@
 import type { Node } from 'web-tree-sitter';
-import type { Language } from '../language.js';
 import {
   binary,
   call,
@@ -11,8 +10,9 @@ import {
   literal,
   named,
   operands,
+  type Language,
   type Shape,
-} from '../shape.js';
+} from '../language.js';
 
 const CHILD_PROCESS = /^(?:|cp|child_?[pP]rocess|shell|shelljs|require\(['"](?:node:)?child_process['"]\))$/;
 const SPAWN = 'spawn spawnSync execFile execFileSync execa execaSync';

@@ -1,5 +1,4 @@
-import type { Language } from '../language.js';
-import { binary, call, each, either, joined, list, literal, operands } from '../shape.js';
+import { binary, call, each, either, joined, list, literal, operands, type Language } from '../language.js';
 
 const SUBPROCESS = 'run call check_call check_output Popen';
 

@@ -1,6 +1,17 @@
 import type { Node } from 'web-tree-sitter';
-import type { Language } from '../language.js';
-import { binary, each, either, joined, list, literal, methodCall, named, operands, type Shape } from '../shape.js';
+import {
+  binary,
+  each,
+  either,
+  joined,
+  list,
+  literal,
+  methodCall,
+  named,
+  operands,
+  type Language,
+  type Shape,
+} from '../language.js';
 
 /** A heredoc's text is a node of its own, after the line that begins it. */
 function heredoc(node: Node): Shape {

@@ -1,6 +1,16 @@
 import type { Node } from 'web-tree-sitter';
-import type { Language } from '../language.js';
-import { binary, call, each, either, list, literal, operands, type Shape, type Term } from '../shape.js';
+import {
+  binary,
+  call,
+  each,
+  either,
+  list,
+  literal,
+  operands,
+  type Language,
+  type Shape,
+  type Term,
+} from '../language.js';
 
 /** A macro's arguments are bare tokens, and a template can name variables itself, as in `"{name}"`. */
 function macro(node: Node): Shape {

@@ -1,8 +1,7 @@
 import { counted } from '../../../domain/text.js';
 import { shortSha } from '../../../render/figures.js';
 import { defectsNamed, findingsOf } from '../../scored-change.js';
-import type { Excerpt } from '../excerpts.js';
-import type { LaterFix, TestedChange } from '../tested-change.js';
+import type { Excerpt, LaterFix, TestedChange } from '../tested-change.js';
 import { LABEL_NAMES } from '../wording.js';
 import { markup, type Markup } from './markup.js';
 
