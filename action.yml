@@ -5,37 +5,39 @@ branding:
   color: purple
 
 # An input that is also a setting has no default here, which would hide the value in .lazycoder.yml.
-# After an edit, run: node scripts/action-tables.js
+# After an edit, run: npm run generate
 inputs:
   anthropic-api-key:
     description: An Anthropic API key. With no key, the review is skipped unless `offline` is true.
   openai-api-key:
     description: A key for OpenAI or a compatible server, in place of Anthropic's. Needs `model`.
-  provider:
-    description: Who answers, of `anthropic`, `bedrock`, `vertex` and `openai`. Left out, it is `openai` when that key is given, and otherwise `anthropic`.
   github-token:
     description: Reads the change and posts the comments. Also takes an App's installation token or a personal token.
     default: ${{ github.token }}
-  fail-on:
-    description: '`block` fails the check on `BLOCK`, and `request-changes` also on `REQUEST_CHANGES`. Both fail an incomplete review. `auto` is `block` for a review that was `separate` or asked for, and otherwise `never`. Built in: never.'
-  mode:
-    description: 'Who triages: `self` (the same conversation), `separate` (a fresh reader) or `off` (no review). Built in: self.'
+  # Start of the settings, which are generated from src/settings/table.ts.
+  provider:
+    description: 'Who serves the model. One of `anthropic`, `bedrock`, `vertex`, `openai`. Left out, it is `openai` when the input `openai-api-key` is given. Built in: anthropic.'
   model:
     description: 'The model that reviews. Built in: claude-opus-5-6.'
   max-tokens:
     description: 'The most tokens in one answer, thinking included. Built in: 32000.'
+  mode:
+    description: 'Who triages. One of `self`, `separate`, `off`. `self` is the same conversation, `separate` is a fresh reader, and with `off` there is no review. Built in: self.'
   draft-effort:
-    description: 'Effort for finding defects: `low`, `medium`, `high`, `xhigh` or `max`. Built in: high.'
+    description: 'Effort for finding defects. One of `low`, `medium`, `high`, `xhigh`, `max`. Built in: high.'
   review-effort:
-    description: Effort for triage. Left out, it equals `draft-effort`. It is never below that; set alone, a lower value lowers both.
+    description: Effort for triage, never below `draft-effort`. One of `low`, `medium`, `high`, `xhigh`, `max`. Left out, it equals `draft-effort`. Set alone, a lower value lowers both.
+  fail-on:
+    description: Which verdicts fail the run. One of `never`, `block`, `request-changes`, `auto`. `block` fails on `BLOCK`, and `request-changes` also on `REQUEST_CHANGES`. Both fail an incomplete review. `auto` is `block` for a review that was `separate` or asked for, and otherwise `never`. Left out, it is `never` in the Action, and the CLI exits with the verdict's code.
   max-cost:
-    description: 'Dollars for one run. Built in: 5.'
+    description: 'The most that one run may cost, in dollars. Built in: 5.'
   max-pr-cost:
-    description: 'Dollars for all runs on one pull request, as far as the memory has counted them. Built in: 25.'
+    description: 'Dollars for all runs of the Action on one pull request, as far as the memory has counted them. Built in: 25.'
   max-run-tokens:
-    description: 'Tokens for one run of a model with no known price. Built in: 2000000.'
+    description: 'The most tokens for one run of a model with no known price. Built in: 2000000.'
   max-inline:
-    description: 'The most inline comments that one run posts. `0` posts none. Built in: 10.'
+    description: 'The most inline comments that one run of the Action posts. `0` posts none. Built in: 10.'
+  # End of the settings.
   checks:
     description: The result file that `lazycoder checks` wrote for the head commit.
   diagnostics:

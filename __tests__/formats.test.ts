@@ -17,7 +17,7 @@ import { listComments } from '../src/github/conversation.js';
 import { listPostedInline } from '../src/github/inline-comments.js';
 import { openState } from '../src/github/state.js';
 import { findStickyComment } from '../src/github/sticky-comment.js';
-import { readRubric } from '../src/settings/rubric-file.js';
+import { readRubric } from '../src/settings/policy/rubric.js';
 import { readLog } from '../src/store/decision-log.js';
 import { Journal } from '../src/store/journal.js';
 import { settingsOf } from './settings/loading.js';

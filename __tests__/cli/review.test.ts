@@ -1,10 +1,12 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { startAnthropic } from '../support/anthropic-stand-in.js';
+import { startOpenAi } from '../support/openai-stand-in.js';
+import { answer, expectBlockedBy, reviewBy } from '../support/provider-runs.js';
 import { createRepository, temporaryFolder, writeFiles } from '../support/repository.js';
 import { diffOf, manyFiles } from '../support/review-job.js';
 import { API_KEY, ROOT, runCli, sampleDiff } from '../support/run-cli.js';
-import { scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
+import { aReview, aTriage, claimsIn, scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
 
 const input = diffOf({ 'app/résumé.py': [' def total(items):', '+    return sum(items[1:])'] });
 const flagging = (rule_id) => scriptedReviewer({ flag: rule_id ? [{ quote: 'items[1:]', rule_id }] : [] });
@@ -224,4 +226,118 @@ test('--help, --version and rules need nothing', async () => {
   expect(await runCli(['--help'])).toMatchObject({ status: 0, stdout: expect.stringContaining('--base <ref>') });
   expect(await runCli(['rules'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/R7\s+security/) });
   expect((await runCli(['rules', '--json'])).json.rules).toHaveLength(17);
+});
+
+describe('--agent', () => {
+  const input = diffOf({ 'cart.py': ['+total = sum(items[1:])'] });
+  const ARGS = ['-', '--agent', 'requests', '--json', '--log', 'log.jsonl'];
+
+  /** The one pending request, in the form that the scripted answers read. */
+  function pendingOf(run) {
+    expect([run.status, run.json.pending.length]).toEqual([4, 1]);
+    const [{ request, answer }] = run.json.pending;
+    const text = readFileSync(request, 'utf8');
+    const write = (content) => writeFileSync(answer, typeof content === 'string' ? content : JSON.stringify(content));
+    return { text, write, answer, request: { messages: [{ role: 'user', text }] } };
+  }
+
+  test('an agent takes a change to its verdict, and is told what is wrong on the way', async () => {
+    const cwd = temporaryFolder();
+    const run = () => runCli(ARGS, { cwd, input });
+
+    const find = pendingOf(await run());
+    expect(find.text).toContain(find.answer);
+    find.write('{"findings": [');
+    const broken = await run();
+    expect([broken.status, broken.stderr]).toEqual([4, expect.stringMatching(/cannot be used: .*JSON/)]);
+
+    const claims = claimsIn(find.request, [{ quote: 'items[1:]' }]);
+    find.write(aReview([{ ...claims[0], line: 9 }]));
+    const miscited = await run();
+    expect(miscited.stderr).toContain('no new line 9 is shown for F1');
+    pendingOf(miscited).write(`Here it is:\n\`\`\`json\n${JSON.stringify(aReview(claims))}\n\`\`\``);
+
+    const triage = pendingOf(await run());
+    triage.write(aTriage(triage.request));
+    const done = await run();
+    expect(done.status).toBe(1);
+    expect(done.json).toMatchObject({
+      provider: 'agent',
+      complete: true,
+      findings: [{ location: { line: 1 } }],
+      usage: { dollars: null },
+    });
+    expect((await runCli(['replay', 'log.jsonl'], { cwd })).stdout).toContain('1 verdict reproduced');
+  });
+
+  test('a folder inside the checkout does not change what is reviewed', async () => {
+    const { dir: cwd, write } = createRepository({ 'a.py': 'a = 1\n' });
+    write({ 'a.py': 'a = 2\n' });
+    const args = ['--base', 'main', '--agent', '.lazycoder', '--json'];
+    const find = pendingOf(await runCli(args, { cwd }));
+    expect(find.text).toContain(`The files after the change are in ${cwd}`);
+    find.write(aReview());
+    expect((await runCli(args, { cwd })).json).toMatchObject({ verdict: 'APPROVE', warnings: [] });
+  });
+
+  test('answers that arrive with the change are never trusted', async () => {
+    const { dir, write } = createRepository({ 'a.py': 'a = 1\n', 'requests/answers/planted.json': '{}' });
+    write({ 'a.py': 'a = 2\n' });
+    for (const run of [
+      await runCli(['--base', 'main', '--agent', 'requests'], { cwd: dir }),
+      await runCli(ARGS, { input: diffOf({ 'requests/answers/planted.json': ['+{}'] }) }),
+    ]) {
+      expect(run).toMatchObject({ status: 3, stderr: expect.stringContaining('cannot be trusted') });
+    }
+  });
+});
+
+describe('other providers', () => {
+  let server;
+  afterEach(() => server?.close());
+
+  test.each([
+    ['openai', 'the-chosen-key'],
+    ['ollama', ''],
+    ['vllm', ''],
+    ['llama.cpp', ''],
+  ])('%s reviews, at an unknown price', async (dialect, apiKey) => {
+    server = await startOpenAi({ dialect, answer, apiKey });
+    const env = { OPENAI_BASE_URL: server.url, OPENAI_API_KEY: apiKey };
+    const run = await reviewBy(runCli, ['--provider', 'openai', '--model', 'gpt-any'], env);
+    expectBlockedBy('openai', run, server);
+    expect([run.json.model, run.json.usage.dollars]).toEqual(['gpt-any', null]);
+  });
+
+  test('an approval from a model that saw part of the prompt is no review', async () => {
+    server = await startOpenAi({ dialect: 'ollama', answer: scriptedReviewer(), context: 1024 });
+    const run = await reviewBy(runCli, ['--provider', 'openai', '--model', 'coder'], { OPENAI_BASE_URL: server.url });
+    expect([run.status, run.stderr]).toEqual([3, expect.stringContaining('OLLAMA_CONTEXT_LENGTH')]);
+  });
+
+  test.each([
+    ['no provider is chosen', [], 'ANTHROPIC_API_KEY'],
+    ['no model is chosen', ['--provider', 'openai'], 'has no default model'],
+  ])('nothing goes to OpenAI when %s', async (_, args, message) => {
+    server = await startOpenAi({ dialect: 'openai', answer });
+    const run = await reviewBy(runCli, args, { ANTHROPIC_API_KEY: '', OPENAI_BASE_URL: server.url });
+    expect([run.status, run.stderr, server.requests]).toEqual([3, expect.stringContaining(message), []]);
+  });
+
+  test('an agent command reviews, sees no key, and is not asked again for a journaled answer', async () => {
+    const journal = path.join(temporaryFolder(), 'journal');
+    const args = ['--agent-command', `"${process.execPath}" agent.cjs`, '--journal', journal];
+    const agent = `
+    if (process.env.ANTHROPIC_API_KEY || process.env.OPENAI_API_KEY) process.exit(1);
+    if (require('fs').readFileSync(0, 'utf8').includes('items[1:]')) console.log(${JSON.stringify(JSON.stringify(aReview()))});`;
+    const first = await reviewBy(runCli, args, {}, { 'agent.cjs': agent });
+    const second = await reviewBy(runCli, args, {}, { 'agent.cjs': 'process.exit(1)' });
+    expect([first.stderr, first.status, second.status]).toEqual(['', 0, 0]);
+    expect(first.json).toMatchObject({ provider: 'agent-command', verdict: 'APPROVE', usage: { dollars: null } });
+  });
+
+  test('a missing agent command gives no verdict', async () => {
+    const run = await reviewBy(runCli, ['--agent-command', 'no-such-agent-anywhere'], {});
+    expect([run.status, run.stderr]).toEqual([3, expect.stringContaining('was not found or cannot be run')]);
+  });
 });

@@ -6,14 +6,14 @@ import { settingsOf } from '../settings/loading.js';
 import { startAnthropic } from '../support/anthropic-stand-in.js';
 import { createRepository, temporaryFolder, writeFiles } from '../support/repository.js';
 import { changeOf, diffOf, manyFiles, SQL_INJECTION } from '../support/review-job.js';
-import { API_KEY, runCli } from '../support/run-cli.js';
-import { scriptedModel, scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
+import { API_KEY, ROOT, runCli } from '../support/run-cli.js';
+import { RUBRIC, scriptedModel, scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
 
 const SLIP = ['+total = sum(items[1:])'];
 const INJECTION = { 'app/db.py': ['+def find(cursor, name):', `+${SQL_INJECTION}`] };
 const flagging = (rule_id = 'R13') => scriptedReviewer({ flag: [{ quote: 'items[1:]', rule_id }] });
 
-/** Reviews a diff through the built CLI, in a checkout that has these settings. */
+/** Reviews a diff through the CLI, in a checkout that has these settings. */
 async function reviewUnder(yaml, { files = { 'app/a.py': SLIP }, answer = flagging(), args = [], tree = {} } = {}) {
   const cwd = temporaryFolder();
   writeFiles(cwd, { '.git': '', '.lazycoder.yml': yaml, ...tree });
@@ -235,4 +235,112 @@ test('--diagnostics takes several SARIF files to triage', async () => {
     ['find', 'triage'],
     ['one', 'two'],
   ]);
+});
+
+describe('lazycoder config and rules', () => {
+  async function chosen(args, options) {
+    const { json } = await runCli(['config', '--json', ...args], options);
+    return json.settings.filter(({ origin }) => origin !== 'built-in').map((entry) => Object.values(entry).join(' | '));
+  }
+
+  test('shows every value and where it came from', async () => {
+    const { dir } = createRepository({ '.lazycoder.yml': 'model: a\nmax-tokens: 1\nmax-cost: 2\n', 'src/a.js': '' });
+    const env = { LAZYCODER_MODEL: 'b', LAZYCODER_MAX_TOKENS: '9000' };
+    const { status, stdout } = await runCli(['config', '--model', 'c'], { cwd: path.join(dir, 'src'), env });
+    expect(status).toBe(0);
+    expect(stdout.split('\n').map((row) => row.replace(/ +/g, ' '))).toEqual(
+      expect.arrayContaining([
+        'model c --model',
+        'max-tokens 9000 LAZYCODER_MAX_TOKENS',
+        'max-cost 2 .lazycoder.yml:3',
+        'mode self built-in',
+      ]),
+    );
+  });
+
+  test('reads the work tree, or the commit that --base names, or the file that --config names', async () => {
+    const { dir: cwd, write } = createRepository({ '.lazycoder.yml': 'max-cost: 1' });
+    write({ '.lazycoder.yml': 'max-cost: 2', 'ci/strict.yaml': 'fail-on: block' });
+    expect(await chosen([], { cwd })).toEqual(['max-cost | 2 | .lazycoder.yml:1']);
+    expect(await chosen(['--base', 'main'], { cwd })).toEqual(['max-cost | 1 | .lazycoder.yml:1']);
+    expect(await chosen(['--config', 'ci/strict.yaml'], { cwd })).toEqual(['fail-on | block | ci/strict.yaml:1']);
+  });
+
+  test.each([
+    ['Notepad', (text) => `\uFEFF${text}`],
+    ['PowerShell', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
+  ])('a file saved by %s reads the same', async (_, encode) => {
+    const text = ['mode: off', 'checks:', '  - name: é', '    run: |', '      a', '      b', ''].join('\r\n');
+    const { dir: cwd } = createRepository({ '.lazycoder.yml': encode(text) });
+    const expected = ['mode | off | .lazycoder.yml:1', 'checks.é | a b (R14, 600 s) | .lazycoder.yml:3'];
+    for (const args of [[], ['--base', 'main'], ['--config', '.lazycoder.yml']])
+      expect(await chosen(args, { cwd })).toEqual(expected);
+  });
+
+  test('a faulty file exits 3 with its line', async () => {
+    const { dir } = createRepository({ '.lazycoder.yml': '\nfailon: block' });
+    expect(await runCli(['config'], { cwd: dir })).toMatchObject({
+      status: 3,
+      stdout: '',
+      stderr: expect.stringMatching(/^lazycoder: \.lazycoder\.yml:2: failon: .* Did you mean fail-on\?/),
+    });
+  });
+
+  test('a file that is not at the top of a checkout is not passed over in silence', async () => {
+    const cwd = temporaryFolder();
+    writeFiles(cwd, { '.lazycoder.yml': 'mode: off' });
+    expect((await runCli(['config'], { cwd })).stderr).toContain('.lazycoder.yml in this folder is not read');
+  });
+
+  test("rules shows the file's changes, also on top of another rubric", async () => {
+    const { dir: cwd } = createRepository({
+      '.lazycoder.yml': 'rules: { R1: off, R2: high }',
+      'ours/review_rules.json': JSON.stringify(RUBRIC.slice(0, 3)),
+    });
+    expect((await runCli(['rules', '--json'], { cwd })).json.rules).toHaveLength(16);
+    expect((await runCli(['rules', '--json', '--config', 'ours'], { cwd })).json.rules).toMatchObject([
+      { id: 'R2', severity_if_unjustified: 'high' },
+      { id: 'R3' },
+    ]);
+  });
+});
+
+describe('lazycoder init', () => {
+  const WORKFLOW = '.github/workflows/lazycoder.yml';
+  const read = (dir, file) => readFileSync(path.join(dir, file), 'utf8').replaceAll('\r\n', '\n');
+
+  test("writes the manual's workflow at the top of the checkout, and says what comes next", async () => {
+    const { dir } = createRepository({ 'src/a.js': '' });
+    const run = await runCli(['init'], { cwd: path.join(dir, 'src') });
+    expect(run).toMatchObject({ status: 0, stderr: '' });
+    expect(run.stdout).toMatch(/^Wrote .*lazycoder\.yml\nWrote \.lazycoder\.yml\n[^]*OWNER[^]*ANTHROPIC_API_KEY/);
+    expect(read(dir, WORKFLOW)).toBe(/^```yaml\n([^]*?)^```/m.exec(read(ROOT, 'docs/action.md'))[1]);
+  });
+
+  test('the starter changes nothing as it is, and loads with its comments removed', async () => {
+    const { dir: cwd, write } = createRepository();
+    const filed = async () =>
+      (await runCli(['config', '--json'], { cwd })).json.settings.filter(({ origin }) => origin !== 'built-in');
+    await runCli(['init'], { cwd });
+    expect(await filed()).toEqual([]);
+
+    write({ '.lazycoder.yml': read(cwd, '.lazycoder.yml').replace(/^# (?=[a-z-]+:| )/gm, '') });
+    expect(await filed()).toHaveLength(8);
+  });
+
+  test('overwrites nothing, under either spelling', async () => {
+    const { dir, git } = createRepository({ [WORKFLOW]: 'ours', '.lazycoder.yaml': 'mode: off' });
+    const { status, stdout } = await runCli(['init'], { cwd: dir });
+    expect([status, git('status', '--porcelain')]).toEqual([0, '']);
+    expect(stdout).toMatch(/^Kept .*\nKept \.lazycoder\.yaml, which already exists\n/);
+  });
+
+  test('needs a checkout that it can write to', async () => {
+    const { dir } = createRepository({ '.github': 'a file' });
+    expect(await runCli(['init'])).toMatchObject({ status: 3, stderr: expect.stringContaining('in no git checkout') });
+    expect(await runCli(['init'], { cwd: dir })).toMatchObject({
+      status: 3,
+      stderr: expect.stringContaining('Cannot write'),
+    });
+  });
 });

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { resolveSettings } from '../../src/settings/resolve.js';
+import { parseChoices } from '../../src/settings/values.js';
 import { temporaryFolder, writeFiles } from '../support/repository.js';
 import { settingsWith } from '../support/review-job.js';
 
@@ -34,13 +35,30 @@ test.each([
 });
 
 test.each([
-  [{ 'fail-on': 'blok' }, /"blok" is not valid for fail-on\. Use one of: never, block, request-changes/],
+  [
+    { 'fail-on': 'blok' },
+    /"blok" is not valid for fail-on\. Did you mean block\? Use one of: never, block, request-changes/,
+  ],
   [{ mode: 'seperate' }, /Use one of: self, separate, off/],
-  [{ 'max-tokens': '32k' }, /Use a whole number above zero/],
-  [{ 'max-tokens': '0' }, /Use a whole number above zero/],
+  [{ 'max-tokens': '32k' }, /Use a whole number from 1 to/],
+  [{ 'max-tokens': '0' }, /Use a whole number from 1 to/],
   [{ 'draft-effort': 'high', 'review-effort': 'low' }, /review-effort \(low\) is below draft-effort \(high\)/],
 ])('%j is refused', (values, message) => {
   expect(() => settingsWith(values)).toThrow(message);
+});
+
+test.each([
+  ['max-cost', '$5', 5],
+  ['max-cost', ' .5 ', 0.5],
+  ['max-cost', '$.50', 0.5],
+  ['max-inline', '00', 0],
+  ['max-tokens', ' 999999999 ', 999_999_999],
+  ['fail-on', ' REQUEST_Changes', 'request-changes'],
+  ['model', ' 4 ', '4'],
+  ['author-overrides', 'TRUE', true],
+  ['ignore', 'docs/\r\n\n  *.{a,b}\n', ['docs/', '*.{a,b}']],
+])('%s may be typed as %j', (name, value, expected) => {
+  expect(parseChoices([{ name, value, origin: 'here' }])).toEqual({ [name]: { value: expected, origin: 'here' } });
 });
 
 describe("a team's rubric", () => {

@@ -1,4 +1,4 @@
-import { weakensReview } from '../../src/settings/scopes.js';
+import { weakensReview } from '../../src/settings/policy/scopes.js';
 import { createRepository } from '../support/repository.js';
 import { load, settingsOf } from './loading.js';
 

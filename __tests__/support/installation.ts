@@ -16,7 +16,7 @@ const SCRIPT = 'db.query(`SELECT * FROM users WHERE id = ${id}`);\n';
 const CONCATENATED = `"SELECT * FROM users WHERE name = '" + name + "'"`;
 
 /** One for each grammar. */
-const INJECTIONS = {
+export const INJECTIONS = {
   'Users.java': `class Users { void find(String name) { statement.executeQuery(${CONCATENATED}); } }\n`,
   'users.go': `package users\nfunc find(name string) { db.Query(${CONCATENATED}) }\n`,
   'users.js': SCRIPT,

@@ -5,7 +5,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRepository, filesUnder, temporaryFolder } from './repository.js';
-import { ROOT, runCli } from './run-cli.js';
+import { ROOT, runBuiltCli } from './run-cli.js';
 
 export const SAMPLE_FINDINGS = [
   { tool: 'types', rule_id: 'R13', location: { file: 'src/cart.js', line: 14 } },
@@ -45,6 +45,6 @@ export function createSampleProject() {
 /** Runs the built `lazycoder checks` in a checkout. `resultFile` is what it wrote. */
 export async function runChecksIn(dir, args = ['--base', 'main'], env = {}) {
   const resultFile = join(temporaryFolder(), 'checks.json');
-  const { status, stdout, stderr } = await runCli(['checks', '--out', resultFile, ...args], { cwd: dir, env });
+  const { status, stdout, stderr } = await runBuiltCli(['checks', '--out', resultFile, ...args], { cwd: dir, env });
   return { status, stdout, stderr, resultFile };
 }

@@ -2,12 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRepository, temporaryFolder, writeFiles } from '../support/repository.js';
-import { runCli } from '../support/run-cli.js';
+import { runBuiltCli } from '../support/run-cli.js';
 import { createSampleProject, runChecksIn, SAMPLE_FINDINGS } from '../support/sample-project.js';
 
 const resultsIn = ({ resultFile }) => JSON.parse(readFileSync(resultFile, 'utf8'));
 const review = (dir, { resultFile }, ...args) =>
-  runCli(['--base', 'main', '--offline', '--json', '--checks', resultFile, ...args], { cwd: dir });
+  runBuiltCli(['--base', 'main', '--offline', '--json', '--checks', resultFile, ...args], { cwd: dir });
 
 /** A branch whose one check runs `script.sh`. */
 function scripted(base, head, check = {}) {
@@ -26,7 +26,7 @@ test('ESLint, tsc and node --test give findings at the right lines, which replay
   const { status, json } = await review(dir, checks, '--log', log);
   expect([status, json.complete, json.checks.map(({ status }) => status)]).toEqual([1, true, Array(3).fill('failed')]);
   expect(json.findings).toMatchObject(SAMPLE_FINDINGS);
-  expect((await runCli(['replay', log])).stdout).toContain('1 verdict reproduced');
+  expect((await runBuiltCli(['replay', log])).stdout).toContain('1 verdict reproduced');
 });
 
 test('their old failures are excused when lines move, and new ones on top are not', async () => {
@@ -77,7 +77,7 @@ test('the result is never written through a link', async () => {
   symlinkSync(join(outside, 'target'), join(dir, 'checks.json'));
   symlinkSync(outside, join(dir, 'reports'));
   for (const out of ['checks.json', 'reports/checks.json']) {
-    const run = await runCli(['checks', '--base', 'main', '--out', out], { cwd: dir });
+    const run = await runBuiltCli(['checks', '--base', 'main', '--out', out], { cwd: dir });
     expect([run.status, readdirSync(outside)]).toEqual([3, []]);
   }
 });

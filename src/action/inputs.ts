@@ -3,9 +3,9 @@ import { chooseProvider, type ProviderChoice } from '../app/credentials.js';
 import { InputError } from '../domain/errors.js';
 import type { Mode } from '../domain/options.js';
 import { engineVersion } from '../install/package-root.js';
-import { CHOOSABLE, parseChoices } from '../settings/choices.js';
 import type { Choice } from '../settings/settings.js';
-import { parseSwitch } from '../settings/values.js';
+import { CHOOSABLE } from '../settings/table.js';
+import { parseChoices, parseSwitch } from '../settings/values.js';
 import type { Credentials } from './credentials.js';
 
 /** Read before the other inputs, so that a mistake in those still reaches the commit status. */

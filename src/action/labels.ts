@@ -4,7 +4,7 @@ import { fetchSetters, type Setter } from '../github/labels.js';
 import { fetchPermission } from '../github/permission.js';
 import type { Layer, PullRequest } from '../github/pull-request.js';
 import { fetchStack } from '../github/stack.js';
-import { weakensReview } from '../settings/scopes.js';
+import { weakensReview } from '../settings/policy/scopes.js';
 import type { Choice, Settings } from '../settings/settings.js';
 import { isBarred, type Writer } from './author-rule.js';
 

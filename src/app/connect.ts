@@ -3,8 +3,7 @@ import { InputError } from '../domain/errors.js';
 import { agentModel } from '../models/agent/agent.js';
 import { withJournal } from '../models/transport/journal.js';
 import type { Model } from '../review/ports/model.js';
-import { BUILT_IN } from '../settings/provenance.js';
-import type { Settings } from '../settings/settings.js';
+import { BUILT_IN, type Settings } from '../settings/settings.js';
 import { trackedFiles } from '../sources/git-repository.js';
 import { credentialsIn, withoutCredentials, type Env } from './credentials.js';
 

@@ -6,8 +6,8 @@ import type { CaseRun, Reviewer, Waiting } from '../evals/run-cases.js';
 import { inertLine } from '../render/inert.js';
 import type { Settings } from '../settings/settings.js';
 import type { Io } from './io.js';
-import { addModelOptions, modelFrom, type ModelOptions } from './model-options.js';
-import { reportPending } from './pending.js';
+import { addModelOptions, modelFrom, settingFlags, type ModelOptions } from './options.js';
+import { reportPending } from './output.js';
 
 export const EXIT_FELL_SHORT = 1;
 
@@ -20,11 +20,13 @@ export interface CaseOptions extends ModelOptions {
 }
 
 export function addCaseOptions(command: Command): Command {
-  return addModelOptions(command)
+  // A measurement has no gate.
+  const flags = settingFlags((name) => name !== 'fail-on');
+  return addModelOptions(command, flags)
     .option('--only <names...>', 'only these cases, by id or alias')
     .option('--work <dir>', 'where fetched commits and exported trees are kept', path.join('.lazycoder', 'evals'))
     .option('--no-score', 'stop after the reviews, showing no label')
-    .option('--json', 'print the report as JSON, with every claim');
+    .option('--json', 'print the report as JSON, with every candidate');
 }
 
 export async function reviewerFrom(options: CaseOptions, settings: Settings, io: Io): Promise<Reviewer> {

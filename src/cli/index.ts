@@ -1,8 +1,7 @@
 #!/usr/bin/env node
 import { EXIT_NO_VERDICT } from '../domain/gate.js';
-import { explain } from './explain.js';
 import { processIo } from './io.js';
-import { runProgram } from './program.js';
+import { explain, runProgram } from './program.js';
 
 const io = processIo(process);
 

@@ -11,6 +11,8 @@ export interface Io {
   note(text: string): void;
   /** One line that the next output replaces. Shown only on a terminal. */
   progress(text: string): void;
+  /** Resolves when the user asks the program to stop. */
+  interrupted(): Promise<unknown>;
   exit(code: number): void;
 }
 
@@ -46,6 +48,7 @@ export function processIo(host: NodeJS.Process): Io {
       stderr.write(`${ERASE_LINE}${text}`);
       showingProgress = true;
     },
+    interrupted: () => new Promise((resolve) => host.once('SIGINT', resolve).once('SIGTERM', resolve)),
     exit(code) {
       host.exitCode = code;
     },

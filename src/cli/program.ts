@@ -1,20 +1,21 @@
 import { Command, CommanderError } from 'commander';
+import { credentialsIn } from '../app/credentials.js';
+import { MASK } from '../domain/defect-code.js';
+import { InputError, messageOf } from '../domain/errors.js';
 import { EXIT_NO_VERDICT } from '../domain/gate.js';
 import { engineVersion } from '../install/package-root.js';
 import { inertLine } from '../render/inert.js';
+import { SETTINGS } from '../settings/table.js';
 import { addBacktestCommand } from './commands/backtest.js';
 import { addChecksCommand } from './commands/checks.js';
-import { addConfigCommand } from './commands/config.js';
 import { addCorpusCommand } from './commands/corpus.js';
 import { addEnvCommand } from './commands/env.js';
 import { addEvalCommand } from './commands/eval.js';
 import { addFixCommand } from './commands/fix.js';
 import { addInitCommand } from './commands/init.js';
-import { addReplayCommand } from './commands/replay.js';
+import { addReplayCommand, addStatsCommand } from './commands/log.js';
 import { addReviewCommand } from './commands/review.js';
-import { addRulesCommand } from './commands/rules.js';
-import { addStatsCommand } from './commands/stats.js';
-import { explain } from './explain.js';
+import { addConfigCommand, addRulesCommand } from './commands/settings.js';
 import type { Io } from './io.js';
 
 const COMMANDS = [
@@ -39,7 +40,7 @@ Examples:
   lazycoder --base main --agent DIR       let a coding agent answer
 
 Environment:
-  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, LAZYCODER_MODEL, LAZYCODER_MAX_TOKENS, NO_COLOR
+  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, ${SETTINGS.flatMap(({ variable }) => variable ?? []).join(', ')}, NO_COLOR
 
 Exit codes:
   0 APPROVE or SKIPPED   1 REQUEST_CHANGES   2 BLOCK   3 no verdict   4 waiting for an agent`;
@@ -66,4 +67,11 @@ export async function runProgram(args: readonly string[], io: Io): Promise<void>
     if (!(error instanceof CommanderError)) io.note(explain(error, io.env));
     io.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_NO_VERDICT);
   }
+}
+
+/** Any error as one safe line, with no stack trace. */
+export function explain(error: unknown, env: Io['env']): string {
+  const message =
+    error instanceof InputError ? error.message : `crashed (${messageOf(error)}). Please report this as a bug.`;
+  return inertLine(`lazycoder: ${credentialsIn(env).reduce((text, key) => text.replaceAll(key, MASK), message)}`);
 }

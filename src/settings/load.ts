@@ -3,13 +3,12 @@ import { InputError } from '../domain/errors.js';
 import { folderOf } from '../domain/policy.js';
 import { counted } from '../domain/text.js';
 import type { Source } from '../review/ports/source.js';
-import { ATTRIBUTES_FILE, readMarkings } from './attributes.js';
-import { GUIDANCE_FILES, readGuidance } from './guidance.js';
-import { namedFile } from './named-config.js';
-import { resolveSettings } from './resolve.js';
-import { NO_FILE, parseSettingsFile, SETTINGS_FILES, type SettingsFile } from './settings-file.js';
+import { NO_FILE, parseSettingsFile, SETTINGS_FILES, type SettingsFile } from './file/settings-file.js';
+import { ATTRIBUTES_FILE, readMarkings } from './policy/attributes.js';
+import { GUIDANCE_FILES, readGuidance } from './policy/guidance.js';
+import { foldersAbove, touchedPaths, treeReader, type Present, type TreeReader } from './policy/tree-reader.js';
+import { namedFile, resolveSettings } from './resolve.js';
 import type { Choice, Settings } from './settings.js';
-import { foldersAbove, touchedPaths, treeReader, type Present, type TreeReader } from './tree-reader.js';
 
 export interface SettingsRequest {
   /** In rising order, all above the settings file. */

@@ -1,59 +1,38 @@
 import type { Check } from '../domain/check.js';
 import type { Guardrails } from '../domain/guardrails.js';
 import type { ModelCatalog } from '../domain/model-catalog.js';
-import type { Effort, FailOn, Mode, Provider } from '../domain/options.js';
+import type { Effort, Mode } from '../domain/options.js';
 import type { Policy } from '../domain/policy.js';
 import type { SettingEntry } from '../domain/record.js';
 import type { Rubric } from '../domain/rubric.js';
+import type { SettingFields, SettingName } from './table.js';
 
-/** Parsed once and passed down. */
-export interface Settings {
-  provider: Provider;
-  model: string;
-  maxTokens: number;
+/** The rows of the table, and what follows from them and from the team's files. Parsed once and passed down. */
+export interface Settings extends SettingFields {
   /** `off` only when no path is reviewed. `policy` has the mode of each path. */
   mode: Mode;
   /** The mode of a path that the settings file gives none of its own. */
   defaultMode: Mode;
-  draftEffort: Effort;
   reviewEffort: Effort;
-  /** Undefined when nobody chose: the Action then never fails, and the CLI exits with the verdict's code. */
-  failOn: FailOn | undefined;
-  /** Dollars for one run, and for all runs on one pull request. */
-  maxCost: number;
-  maxPrCost: number;
-  /** Takes the place of `maxCost` for a model with no known price. */
-  maxRunTokens: number;
-  /** The most inline comments that one run posts. */
-  maxInline: number;
-  /** Whether a pull request's own author may weaken its review, given write permission. */
-  authorOverrides: boolean;
   /** Every rule that is on for some path. */
   rubric: Rubric;
   policy: Policy;
   checks: Check[];
+  /** Holds the table's limits: `limits.diff-bytes` is `guardrails.limits.diff_bytes`. */
   guardrails: Guardrails;
   catalog: ModelCatalog;
   provenance: SettingEntry[];
 }
 
-export type SettingName =
-  | 'provider'
-  | 'model'
-  | 'max-tokens'
-  | 'mode'
-  | 'draft-effort'
-  | 'review-effort'
-  | 'fail-on'
-  | 'max-cost'
-  | 'max-pr-cost'
-  | 'max-run-tokens'
-  | 'max-inline'
-  | 'config';
+/** The origin of a value that nobody set. */
+export const BUILT_IN = 'built-in';
 
 /** A value as the user typed it. `origin` names the place for provenance and errors, as in "the input fail-on". */
 export interface Choice {
-  name: SettingName;
+  /** `config` is the path of a settings file or a rubric. */
+  name: SettingName | 'config';
   value: string;
   origin: string;
+  /** What to call the file that `config` names, since a record holds no absolute path. */
+  shownAs?: string;
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Option, type Command } from 'commander';
 import { inertJson, inertLine } from '../../render/inert.js';
-import { parseCount } from '../../settings/values.js';
+import { count } from '../../settings/table.js';
 import {
   addCaseOptions,
   EXIT_FELL_SHORT,
@@ -11,8 +11,8 @@ import {
   type CaseOptions,
 } from '../cases.js';
 import type { Io } from '../io.js';
-import { settingsFrom } from '../model-options.js';
-import { checkOutputWritable, writeOutput } from '../output-file.js';
+import { settingsFrom } from '../options.js';
+import { checkOutputWritable, writeOutput } from '../output.js';
 
 interface BacktestOptions extends CaseOptions {
   last: string;
@@ -40,13 +40,14 @@ async function select(repo: string, options: BacktestOptions, io: Io) {
   const { selectChanges } = await import('../../evals/backtest/backtest-case.js');
   const { openHistory } = await import('../../evals/backtest/history.js');
   const { selectCases } = await import('../../evals/case.js');
+  const { parseTyped } = await import('../../settings/values.js');
 
-  const count = parseCount(options.last, '--last');
+  const last = parseTyped(count(1), options.last, '--last');
   const history = await openHistory(path.resolve(io.cwd, repo), options.until);
   // No check is run on a past change, and one that counted as not run would leave every review incomplete.
   const settings = { ...(await settingsFrom(options, io)), checks: [] };
   io.progress('Reading the changes');
-  const { cases, left_out } = await selectChanges(history, count, settings);
+  const { cases, left_out } = await selectChanges(history, last, settings);
   return { history, settings, selection: { cases: selectCases(cases, options.only), left_out } };
 }
 

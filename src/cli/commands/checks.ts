@@ -1,16 +1,7 @@
+import type { ChecksOptions } from '../checks.js';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { Io } from '../io.js';
-import { CONFIG_HELP } from '../model-options.js';
-
-export interface ChecksOptions {
-  base: string;
-  head: string;
-  out: string;
-  config?: string;
-  maxMemory: number;
-  maxProcesses: number;
-  maxDisk: number;
-}
+import { CONFIG_HELP } from '../options.js';
 
 export function addChecksCommand(program: Command, io: Io): void {
   program
@@ -24,7 +15,7 @@ export function addChecksCommand(program: Command, io: Io): void {
     .option('--max-processes <count>', 'processes and threads for one check', wholeNumber, 1024)
     .option('--max-disk <MB>', "room for a check's copy of the tree, held in memory", wholeNumber, 4096)
     .action(async (options: ChecksOptions) => {
-      const { runChecksCommand } = await import('../run-checks.js');
+      const { runChecksCommand } = await import('../checks.js');
       await runChecksCommand(options, io);
     });
 }

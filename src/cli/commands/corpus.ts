@@ -13,7 +13,7 @@ import {
   type CaseOptions,
 } from '../cases.js';
 import type { Io } from '../io.js';
-import { modelFrom, settingsFrom } from '../model-options.js';
+import { modelFrom, settingsFrom } from '../options.js';
 
 interface RunOptions extends CaseOptions {
   part?: string;
@@ -42,7 +42,7 @@ export function addCorpusCommand(program: Command, io: Io): void {
     .option('--clones <dir>', 'read commits from the clones at <dir>/owner/name, and fetch nothing')
     .option('--remote <url>', 'fetch commits from <url>/owner/name', 'https://github.com')
     .option('--bare', 'review each diff without its repository')
-    .option('--judge <dir>', 'have an agent judge the claims, through this folder')
+    .option('--judge <dir>', 'have an agent judge the findings, through this folder')
     .option('--log <file>', 'append each record to a decision log');
   addCaseOptions(run).action((file: string | undefined, options: RunOptions) => runCorpus(file, options, io));
 }

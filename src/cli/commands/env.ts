@@ -1,10 +1,10 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { InputError } from '../../domain/errors.js';
-import { PROVIDERS } from '../../domain/options.js';
 import { inertJson } from '../../render/inert.js';
+import type { SettingName } from '../../settings/table.js';
 import type { Io } from '../io.js';
-import { modelFrom, settingsFrom, type ModelOptions } from '../model-options.js';
-import { reportPending } from '../pending.js';
+import { modelFrom, settingFlags, settingsFrom, type ModelOptions } from '../options.js';
+import { reportPending } from '../output.js';
 
 interface EnvOptions extends ModelOptions {
   port?: number;
@@ -13,27 +13,25 @@ interface EnvOptions extends ModelOptions {
 }
 
 const HIGHEST_PORT = 65_535;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+const PLAYER_SETTINGS: SettingName[] = ['provider', 'model', 'max-tokens'];
 
 export function addEnvCommand(program: Command, io: Io): void {
   const forRun = (flags: string, description: string) => new Option(flags, description).conflicts('port');
-  program
+  const command = program
     .command('env')
     .description('serve a graded review environment, or play one episode of it')
     .option('--port <number>', 'listen on this port of 127.0.0.1; 0 picks a free one', parsePort)
     .addOption(forRun('--run', 'play an episode with the configured model, or with --agent'))
-    .addOption(forRun('--provider <name>', `who serves the model: ${PROVIDERS.join(', ')}`))
-    .addOption(forRun('--model <id>', 'the model to ask; with --agent, the name to record'))
-    .addOption(forRun('--max-tokens <count>', "room for one answer, the model's thinking included"))
     .addOption(forRun('--agent <dir>', 'write requests to this folder for a coding agent; needs no key'))
     .addOption(forRun('--agent-command <cmd>', 'pipe each request to this command; needs no key').conflicts('agent'))
     .addOption(forRun('--journal <dir>', 'keep answers here, so that a second run resumes').conflicts('agent'))
-    .addOption(forRun('--json', 'print the episode as JSON, with every answer'))
-    .action((options: EnvOptions) => {
-      if (options.run) return play(options, io);
-      if (options.port !== undefined) return serve(options.port, io);
-      throw new InputError('Give --port N to serve the environment, or --run to play an episode.');
-    });
+    .addOption(forRun('--json', 'print the episode as JSON, with every answer'));
+  for (const flag of settingFlags((name) => PLAYER_SETTINGS.includes(name))) command.addOption(flag.conflicts('port'));
+  command.action((options: EnvOptions) => {
+    if (options.run) return play(options, io);
+    if (options.port !== undefined) return serve(options.port, io);
+    throw new InputError('Give --port N to serve the environment, or --run to play an episode.');
+  });
 }
 
 function parsePort(text: string): number {
@@ -47,9 +45,7 @@ async function serve(port: number, io: Io): Promise<void> {
   const { loadTasks } = await import('../../evals/environment/tasks.js');
 
   const listener = await listen(openEnvRoutes(loadTasks()), port);
-  const stopped = new Promise((resolve) => {
-    for (const signal of STOP_SIGNALS) process.once(signal, resolve);
-  });
+  const stopped = io.interrupted();
   io.out(listener.url);
   io.note('POST /reset begins an episode. Ctrl+C stops the server.');
   await stopped;

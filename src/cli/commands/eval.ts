@@ -11,8 +11,8 @@ import {
   type CaseOptions,
 } from '../cases.js';
 import type { Io } from '../io.js';
-import { settingsFrom } from '../model-options.js';
-import { checkOutputWritable, writeOutput } from '../output-file.js';
+import { settingsFrom } from '../options.js';
+import { checkOutputWritable, writeOutput } from '../output.js';
 
 interface EvalOptions extends CaseOptions {
   pack?: string;

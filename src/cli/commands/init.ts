@@ -17,7 +17,7 @@ export function addInitCommand(program: Command, io: Io): void {
     .command('init')
     .description('write the workflow and a starter settings file; overwrites nothing')
     .action(async () => {
-      const { checkoutRound } = await import('../checkout.js');
+      const { checkoutRound } = await import('../change.js');
       const root = checkoutRound(io.cwd);
       if (root === null) throw new InputError(`${io.cwd} is in no git checkout. Run this in the repository to review.`);
 

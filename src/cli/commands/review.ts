@@ -1,18 +1,7 @@
 import { Option, type Command } from 'commander';
-import { FAIL_ON } from '../../domain/options.js';
 import type { Io } from '../io.js';
-import { addModelOptions, type ModelOptions } from '../model-options.js';
-
-export interface ReviewOptions extends ModelOptions {
-  base?: string;
-  tree?: string;
-  json?: boolean;
-  log?: string;
-  dryRun?: boolean;
-  sarif?: string;
-  checks?: string;
-  diagnostics?: string[];
-}
+import { addModelOptions } from '../options.js';
+import type { ReviewOptions } from '../review.js';
 
 /** Reviewing is the program's own job, so it has no subcommand. */
 export function addReviewCommand(program: Command, io: Io): void {
@@ -28,10 +17,9 @@ export function addReviewCommand(program: Command, io: Io): void {
     .option('--sarif <file>', 'write the findings to this file as SARIF')
     .option('--checks <file>', 'the results that lazycoder checks wrote')
     .option('--diagnostics <file>', 'a SARIF file from one of your own tools; repeatable', collect)
-    .option('--dry-run', 'show units, skipped files and the estimated cost; needs no key')
-    .option('--fail-on <level>', `exit 0 unless this gate fails: ${FAIL_ON.join(', ')}`);
+    .option('--dry-run', 'show units, skipped files and the estimated cost; needs no key');
   addModelOptions(program).action(async (file: string | undefined, options: ReviewOptions) => {
-    const { runPreview, runReview } = await import('../run-review.js');
+    const { runPreview, runReview } = await import('../review.js');
     await (options.dryRun ? runPreview : runReview)(file, options, io);
   });
 }

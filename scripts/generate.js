@@ -1,0 +1,7 @@
+// Rewrites all that comes from the table of settings and from action.yml: `npm run generate`.
+import { writeFileSync } from 'node:fs';
+import { withCompiledSources } from './compiled-sources.js';
+import { generatedFiles } from './generated-files.js';
+
+const files = await withCompiledSources(['settings/table', 'settings/file/schema'], generatedFiles);
+for (const [file, text] of Object.entries(files)) writeFileSync(new URL(`../${file}`, import.meta.url), text);

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { CHECK_FORMATS } from '../../domain/check.js';
+import { DEFECT_CODES } from '../../domain/defect-code.js';
+import { MODES } from '../../domain/options.js';
+import { ruleSchema, SEVERITIES } from '../../domain/rubric.js';
+import { count, limitKeyOf, oneOf, SETTINGS, type SettingName } from '../table.js';
+import { advise, complaint, expecting, glob, listOf, schemaOf, text } from '../values.js';
+
+const ruleId = ruleSchema.shape.id;
+
+const ownRule = section({
+  category: text().describe('A short name for what the rule is about.'),
+  question: text().describe('What the reviewer is asked.'),
+  checks: listOf(text()).describe('What to look for.').optional(),
+  'flag-when': text().describe('When the rule fails: a trigger and a consequence.'),
+  severity: schemaOf(oneOf(SEVERITIES)).describe(
+    'A high rule that fails gives BLOCK; any other gives REQUEST_CHANGES.',
+  ),
+});
+
+const scope = section({
+  mode: schemaOf(oneOf(MODES)).describe('The mode of these paths.'),
+  rules: mapOf(ruleId, schemaOf(oneOf(['on', 'off'])), 'R14: off').describe(
+    'Turns rules on or off for these paths, by id.',
+  ),
+  instructions: text(4000).describe('Told to the reviewer of these paths.'),
+}).partial();
+
+const check = section({
+  name: text(60).describe('Shown in the review. No two checks share one.'),
+  run: text().describe('A shell command, run in a sandbox on a copy of the changed tree.'),
+  timeout: schemaOf(count(1, 3600)).describe('In seconds.').optional(),
+  rule: text().describe('The rule that fails with the check. It must be on.').optional(),
+  format: schemaOf(oneOf(CHECK_FORMATS))
+    .describe('How to read the output. Told from the output if left out.')
+    .optional(),
+});
+
+/** The table's rows that the file may set, under the key that `keyOf` gives. */
+function keysFromTable(keyOf: (name: SettingName) => string | undefined): Record<string, z.ZodType> {
+  const entries = SETTINGS.flatMap(({ name, type, text: description, file }) => {
+    const key = keyOf(name);
+    return file && key ? [[key, schemaOf(type).describe(description)] as const] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+const keys = {
+  ...keysFromTable((name) => (limitKeyOf(name) ? undefined : name)),
+  rules: mapOf(ruleId, z.union([schemaOf(oneOf(['off', ...SEVERITIES])), ownRule]), 'R15: off').describe(
+    'By id: off, a severity, or a whole rule of your own.',
+  ),
+  paths: mapOf(
+    glob().refine((pattern) => !pattern.startsWith('!'), 'To make an exception, add a later entry without the "!".'),
+    scope,
+    '"auth/**": { mode: separate }',
+  ).describe('Mode, rules and instructions for the paths that a pattern matches. Later entries win.'),
+  allow: section(Object.fromEntries(DEFECT_CODES.map((code) => [code, listOf(glob()).optional()]))).describe(
+    "By a detector's code: the paths that are exempt from it.",
+  ),
+  limits: section(keysFromTable(limitKeyOf)).partial().describe('Bounds on size, time and look-ups.'),
+  checks: listOf(check).describe('Your own linters and tests, for lazycoder checks to run.'),
+};
+
+/** Whoever can commit to a repository must not decide where its code and the key are sent. */
+function refuseConnection(key: string): string | undefined {
+  if (!/provider|endpoint|url|host|proxy|key|secret|password|^(?!max).*token$|^agent/i.test(key)) return undefined;
+  return 'Providers, endpoints, keys and agent commands never come from this file. Use a workflow input, a flag or the environment.';
+}
+
+/** The shape of `.lazycoder.yml`. */
+export const settingsFileSchema = section(keys, refuseConnection).partial();
+
+export type FileValues = z.infer<typeof settingsFileSchema>;
+
+/** For editors. `npm run generate` writes it to `config/settings.schema.json`. */
+export function jsonSchema(): object {
+  return z.toJSONSchema(settingsFileSchema.meta({ title: 'lazycoder settings' }), { target: 'draft-7' });
+}
+
+/** `objection` may say why a key is refused, where it is more than a slip. */
+function section<Shape extends z.ZodRawShape>(shape: Shape, objection?: (key: string) => string | undefined) {
+  const names = Object.keys(shape);
+  return z.strictObject(shape, {
+    error(issue) {
+      if (issue.code !== 'unrecognized_keys')
+        return `${complaint(issue.input)} Write "key: value" lines, with keys from: ${names.join(', ')}.`;
+      const [key = ''] = issue.keys;
+      return objection?.(key) ?? `There is no such key. ${advise(key, names)}`;
+    },
+  });
+}
+
+function mapOf<Value extends z.ZodType>(key: z.ZodString, value: Value, example: string) {
+  return z.record(key, value, expecting(`Write "key: value" lines, such as ${example}.`));
+}
