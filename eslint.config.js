@@ -19,7 +19,8 @@ const LAYERS = {
   github: ['domain', 'diff', 'render', 'review', 'sources'],
   app: ['domain', 'install', 'diff', 'review', 'settings', 'detectors', 'sources', 'store', 'models', 'checks'],
   evals: ['domain', 'install', 'diff', 'render', 'review', 'settings', 'sources', 'store', 'app'],
-  action: ['domain', 'install', 'render', 'review', 'settings', 'sources', 'store', 'github', 'app'],
+  'pull-request': ['domain', 'render', 'review', 'settings', 'github', 'app'],
+  action: ['domain', 'install', 'render', 'settings', 'store', 'github', 'app', 'pull-request'],
   cli: ['domain', 'install', 'diff', 'render', 'review', 'settings', 'sources', 'store', 'app', 'evals'],
 };
 
@@ -64,4 +65,12 @@ export default defineConfig(
     },
   },
   Object.entries(LAYERS).map(layerRules),
+  {
+    // The runner reaches a pull request only as arguments.
+    files: ['src/pull-request/**'],
+    rules: {
+      'no-restricted-globals': ['error', 'process', 'fetch', 'setTimeout'],
+      '@typescript-eslint/no-restricted-imports': ['error', { patterns: ['@actions/*'] }],
+    },
+  },
 );

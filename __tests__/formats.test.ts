@@ -13,10 +13,10 @@ import { gradePacks } from '../src/evals/packs/grade.js';
 import { readRecording, replayingReviewer } from '../src/evals/packs/recording.js';
 import { loadSuite } from '../src/evals/written/scenario.js';
 import { scoreReviews } from '../src/evals/written/score.js';
-import { listComments } from '../src/github/conversation.js';
-import { listPostedInline } from '../src/github/inline-comments.js';
-import { openState } from '../src/github/state.js';
-import { findStickyComment } from '../src/github/sticky-comment.js';
+import { listComments } from '../src/github/comments/conversation.js';
+import { listPostedInline } from '../src/github/comments/inline-comments.js';
+import { findStickyComment } from '../src/github/comments/sticky-comment.js';
+import { openState } from '../src/pull-request/state.js';
 import { readRubric } from '../src/settings/policy/rubric.js';
 import { readLog } from '../src/store/decision-log.js';
 import { Journal } from '../src/store/journal.js';
@@ -132,7 +132,7 @@ describe('comments', () => {
     const { findings, dismissed, fixed } = record();
 
     const posted = await listPostedInline(conversation);
-    expect(Object.fromEntries(posted.map(({ fingerprint, standing }) => [fingerprint, standing]))).toEqual({
+    expect(Object.fromEntries(posted.map(({ fingerprint, state }) => [fingerprint, state]))).toEqual({
       [findings[0].fingerprint]: 'open',
       [findings[1].fingerprint]: 'open',
       [dismissed[0].fingerprint]: 'dismissed',

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { startGitHub } from '../__tests__/support/github-stand-in.js';
 import { temporaryFolder } from '../__tests__/support/repository.js';
-import { runAction } from '../__tests__/support/run-action.js';
+import { runBuiltAction } from '../__tests__/support/run-action.js';
 import { API_KEY, runCli } from '../__tests__/support/run-cli.js';
 import { scriptedReviewer } from '../__tests__/support/scripted-reviewer.js';
 import { DEFECT } from './project.js';
@@ -59,7 +59,7 @@ export function help() {
 export function noKeySkip(project) {
   return withGitHub(project, (github) => {
     const options = { github, anthropic: { url: '' }, event: github.event(), workspace: project.dir };
-    return startUp(async (env) => assert.match((await runAction({ ...options, env })).summary, /No API key/));
+    return startUp(async (env) => assert.match((await runBuiltAction({ ...options, env })).summary, /No API key/));
   });
 }
 
@@ -72,7 +72,7 @@ export function cliReview(project, reviewer) {
 export function actionReview(project, reviewer, workspace) {
   return withGitHub(project, async (github) => {
     const options = { github, event: github.event(), workspace, inputs: { 'anthropic-api-key': API_KEY } };
-    const figures = await review(reviewer, (anthropic, env) => runAction({ ...options, anthropic, env }));
+    const figures = await review(reviewer, (anthropic, env) => runBuiltAction({ ...options, anthropic, env }));
     return { ...figures, githubRequests: github.requests.length };
   });
 }

@@ -1,5 +1,5 @@
-import { fetchStatusState } from '../../src/github/commit-status.js';
-import { fetchPullRequest } from '../../src/github/pull-request.js';
+import { fetchStatusState } from '../../src/github/api/commit-status.js';
+import { fetchPullRequest } from '../../src/github/api/pull-request.js';
 import { openPull } from '../support/github-pull.js';
 
 const ANY = /./;

@@ -1,4 +1,4 @@
-import { fileLinker } from '../../src/github/links.js';
+import { fileLinker } from '../../src/github/comments/links.js';
 
 const change = { files: [{ path: 'new.py', oldPath: 'old.py' }] };
 const link = fileLinker('https://git.example/acme/shop', change, { old: 'BASE', new: 'HEAD', tip: 'TIP' });

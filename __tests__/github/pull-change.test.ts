@@ -1,7 +1,7 @@
 import { linesOf } from '../../src/domain/change.js';
-import { fetchPullChange } from '../../src/github/pull-change.js';
-import { fetchPullRequest } from '../../src/github/pull-request.js';
-import { openRepository } from '../../src/github/repository.js';
+import { fetchPullRequest } from '../../src/github/api/pull-request.js';
+import { fetchPullChange } from '../../src/github/change/pull-change.js';
+import { openRepository } from '../../src/github/change/repository.js';
 import { LIMITS, manyFiles, openPull } from '../support/github-pull.js';
 import { temporaryFolder } from '../support/repository.js';
 

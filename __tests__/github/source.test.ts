@@ -1,6 +1,5 @@
-import { unpackBlobs } from '../../src/github/archive.js';
-import { fetchArchive } from '../../src/github/git-data.js';
-import { remoteCommits } from '../../src/github/remote-commit.js';
+import { fetchArchive, unpackBlobs } from '../../src/github/change/blob-store.js';
+import { remoteCommits } from '../../src/github/change/remote-commit.js';
 import { gitSource } from '../../src/sources/git.js';
 import { githubSource } from '../../src/sources/github.js';
 import { manyFiles, openPull } from '../support/github-pull.js';

@@ -1,4 +1,4 @@
-import { MAX_COMMENT_CHARS, postStickyComment } from '../../src/github/sticky-comment.js';
+import { MAX_COMMENT_CHARS, postStickyComment } from '../../src/github/comments/sticky-comment.js';
 import { openPull } from '../support/github-pull.js';
 
 const BOT = 'github-actions[bot]';

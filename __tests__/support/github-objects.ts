@@ -3,9 +3,11 @@ import { devNull } from 'node:os';
 
 const STATUSES = { A: 'added', D: 'removed', M: 'modified', R: 'renamed', C: 'copied', T: 'changed' };
 
+/** Every question names its objects by id, so an answer holds for any repository that has them. */
+const answers = new Map();
+
 /** What GitHub would say about the commits of a repository on disk. A missing object throws. */
 export function gitObjects(directory) {
-  const answers = new Map();
   const git = (...args) => {
     const key = args.join('\0');
     const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterEach } from '@jest/globals';
-import { connectGitHub } from '../../src/github/client.js';
+import { connectGitHub } from '../../src/github/api/client.js';
 import { PULL_NUMBER } from './github-payloads.js';
 import { startGitHub } from './github-stand-in.js';
 import { createRepository } from './repository.js';
@@ -44,11 +44,14 @@ export async function openPull({
     head,
     event: { number: PULL_NUMBER, baseSha: base, headSha: head, changedFiles, restricted: null },
     push: (changes) => (github.pull.head = repository.commit(changes)),
-    connect: (token = 'workflow-token', patience = {}) =>
-      connectGitHub(
-        { apiUrl: github.apiUrl, token, repo: { owner: 'acme', repo: 'shop' } },
-        { timeoutSeconds: 60, backoffSeconds: 0, waitSeconds: 10, ...patience },
-      ),
+    connect: (token = 'workflow-token', options = {}) =>
+      connectGitHub({
+        apiUrl: github.apiUrl,
+        token,
+        repo: { owner: 'acme', repo: 'shop' },
+        sleep: async () => undefined,
+        ...options,
+      }),
   };
 }
 

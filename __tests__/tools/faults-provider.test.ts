@@ -1,4 +1,4 @@
 import { PROVIDER_FAULTS, PROVIDER_POSITIONS, sufferProviderFault } from '../support/faults-provider.js';
 import { everyCase } from '../support/faults-review.js';
 
-test.concurrent.each(everyCase(PROVIDER_FAULTS, PROVIDER_POSITIONS))('%s at %s, %s', sufferProviderFault);
+test.each(everyCase(PROVIDER_FAULTS, PROVIDER_POSITIONS))('%s at %s, %s', sufferProviderFault);

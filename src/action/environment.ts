@@ -1,8 +1,7 @@
-import { tmpdir } from 'node:os';
 import { InputError } from '../domain/errors.js';
 
 /** What the runner says about this run. */
-export interface Environment {
+interface Environment {
   eventName: string;
   eventPath: string;
   repo: { owner: string; repo: string };
@@ -11,9 +10,6 @@ export interface Environment {
   runUrl: string | null;
   /** Where a checkout would be. */
   workspace: string | null;
-  tempDir: string;
-  /** For the model's client, which has variables of its own. */
-  variables: NodeJS.ProcessEnv;
 }
 
 export function readEnvironment(variables: NodeJS.ProcessEnv): Environment {
@@ -36,7 +32,5 @@ export function readEnvironment(variables: NodeJS.ProcessEnv): Environment {
     repositoryUrl,
     runUrl: runId && `${repositoryUrl}/actions/runs/${runId}`,
     workspace: optional('GITHUB_WORKSPACE'),
-    tempDir: optional('RUNNER_TEMP') ?? tmpdir(),
-    variables,
   };
 }

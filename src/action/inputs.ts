@@ -1,76 +1,79 @@
-import { getInput, getMultilineInput } from '@actions/core';
-import { chooseProvider, type ProviderChoice } from '../app/credentials.js';
+import { chooseProvider, credentialsIn, type Env } from '../app/credentials.js';
 import { InputError } from '../domain/errors.js';
-import type { Mode } from '../domain/options.js';
 import { engineVersion } from '../install/package-root.js';
+import type { Inputs, Log } from '../pull-request/ports.js';
 import type { Choice } from '../settings/settings.js';
 import { CHOOSABLE } from '../settings/table.js';
 import { parseChoices, parseSwitch } from '../settings/values.js';
-import type { Credentials } from './credentials.js';
 
-/** Read before the other inputs, so that a mistake in those still reaches the commit status. */
-export interface Presence {
-  /** Of the commit status, and in the comments' markers. */
-  name: string;
-  commands: boolean;
+/** Each input is empty when it was not given. */
+interface Credentials {
+  anthropicKey: string;
+  openaiKey: string;
+  githubToken: string;
+  stateSecret: string;
+  /** All that is masked, the environment's included. A placeholder key, such as `ollama`, is no secret. */
+  secrets: string[];
 }
 
-export interface Inputs {
-  choices: Choice[];
-  /** Undefined when the workflow leaves it to the settings file. */
-  mode: Mode | undefined;
-  access: ProviderChoice;
-  /** What `lazycoder checks` wrote, or empty. */
-  resultFile: string;
-  sarifFiles: string[];
-  comment: boolean;
-  drafts: boolean;
-  requireReview: boolean;
-  offline: boolean;
-  version: string;
+export function readCredentials(env: Env): Credentials {
+  const anthropicKey = readInput(env, 'anthropic-api-key');
+  const openaiKey = readInput(env, 'openai-api-key');
+  const githubToken = readInput(env, 'github-token');
+  const stateSecret = readInput(env, 'state-secret');
+  const keys = credentialsIn({ ANTHROPIC_API_KEY: anthropicKey, OPENAI_API_KEY: openaiKey });
+  const secrets = [...keys, githubToken, stateSecret, ...credentialsIn(env)].filter(Boolean);
+  return { anthropicKey, openaiKey, githubToken, stateSecret, secrets };
 }
 
-export function readPresence(): Presence {
-  const id = getInput('comment-id');
+export function readName(env: Env): string {
+  const id = readInput(env, 'comment-id');
   if (!/^[\w.-]{0,50}$/.test(id))
     throw new InputError(
       `"${id}" is not valid for the input comment-id. Use up to 50 letters, digits, ".", "_" or "-".`,
     );
-  return { name: id ? `lazycoder/${id}` : 'lazycoder', commands: readSwitch('commands', false) };
+  return id ? `lazycoder/${id}` : 'lazycoder';
 }
 
-export function readInputs({ anthropicKey, openaiKey }: Credentials, env: NodeJS.ProcessEnv): Inputs {
+export function readInputs(env: Env, { anthropicKey, openaiKey, stateSecret, secrets }: Credentials, log: Log): Inputs {
   if (anthropicKey && openaiKey)
     throw new InputError('Both anthropic-api-key and openai-api-key are set. A review asks one provider: remove one.');
   const choices: Choice[] = [
     { name: 'provider', value: openaiKey && 'openai', origin: 'the input openai-api-key' },
-    ...CHOOSABLE.map((name) => ({ name, value: getInput(name), origin: `the input ${name}` })),
+    ...CHOOSABLE.map((name) => ({ name, value: readInput(env, name), origin: `the input ${name}` })),
   ];
   const { provider, mode } = parseChoices(choices);
-  return {
+  const access = chooseProvider({ chosen: provider?.value, anthropicKey, openaiKey, env });
+  const sarifFiles = readInput(env, 'diagnostics')
+    .split('\n')
+    .map((line) => line.trim());
+  const inputs = {
     choices,
     mode: mode?.value,
-    access: chooseProvider({ chosen: provider?.value, anthropicKey, openaiKey, env }),
-    resultFile: getInput('checks'),
-    sarifFiles: getMultilineInput('diagnostics').filter(Boolean),
-    comment: readSwitch('comment', true),
-    drafts: readSwitch('drafts', false),
-    requireReview: readSwitch('require-review', false),
-    offline: readSwitch('offline', false),
-    version: getInput('version'),
+    access,
+    stateSecret: stateSecret || (secrets.includes(access.apiKey) ? access.apiKey : null),
+    toolFiles: { resultFile: readInput(env, 'checks'), sarifFiles: sarifFiles.filter(Boolean) },
+    comment: readSwitch(env, 'comment', true),
+    drafts: readSwitch(env, 'drafts', false),
+    requireReview: readSwitch(env, 'require-review', false),
+    offline: readSwitch(env, 'offline', false),
   };
+  warnOfOtherVersion(readInput(env, 'version'), log);
+  return inputs;
 }
 
-export function needsModel({ offline }: Inputs, mode: Mode | undefined): boolean {
-  return !offline && mode !== 'off';
+export function readSwitch(env: Env, name: string, fallback: boolean): boolean {
+  return parseSwitch(readInput(env, name) || String(fallback), `the input ${name}`);
 }
 
-export function versionWarning({ version }: Inputs): string | null {
+function readInput(env: Env, name: string): string {
+  return env[`INPUT_${name.toUpperCase()}`]?.trim() ?? '';
+}
+
+function warnOfOtherVersion(version: string, log: Log): void {
   const bundled = engineVersion();
-  if (['', 'latest', bundled, `v${bundled}`].includes(version)) return null;
-  return `The input version is "${version}", but the tag after "uses:" pins the engine, and this one is ${bundled}.`;
-}
-
-function readSwitch(name: string, fallback: boolean): boolean {
-  return parseSwitch(getInput(name) || String(fallback), `the input ${name}`);
+  if (['', 'latest', bundled, `v${bundled}`].includes(version)) return;
+  log.warning(
+    `The input version is "${version}", but the tag after "uses:" pins the engine, and this one is ${bundled}.`,
+  );
 }

@@ -1,88 +1,57 @@
-import { InputError, messageOf } from '../domain/errors.js';
-import { GitHubError } from '../github/failure.js';
-import { admit } from './admit.js';
-import type { Order } from './command.js';
-import { errored, requiringReview, skipped, type Conclusion } from './conclusion.js';
-import { lazyGitHub, type ActionRun, type Context } from './context.js';
-import { readCredentials } from './credentials.js';
+import { tmpdir } from 'node:os';
+import type { Env } from '../app/credentials.js';
+import { InputError } from '../domain/errors.js';
+import type { Connection, GitHub } from '../github/api/client.js';
+import { readTrigger } from '../github/api/event.js';
+import { brokenOff } from '../pull-request/conclusion.js';
+import type { Clock, Services } from '../pull-request/ports.js';
+import { handleEvent } from '../pull-request/run.js';
 import { readEnvironment } from './environment.js';
-import { readInputs, readPresence, versionWarning } from './inputs.js';
-import { openLog } from './log.js';
-import { missingKey } from './missing-key.js';
-import { publish } from './publish.js';
-import type { Head } from './status.js';
+import { readCredentials, readInputs, readName, readSwitch } from './inputs.js';
+import { openLog, type Toolkit } from './log.js';
+import { publish } from './outputs.js';
 
-/** What a run has found out so far, which is all there is to go on if it breaks off. */
-interface Progress {
-  context?: Context;
-  head?: Head;
-  order?: Order | null;
-}
+/** Translates the runner's variables into one event of a pull request, and its conclusion into the step's results. */
+export async function runAction(env: Env, toolkit: Toolkit, clock: Clock, crash: Promise<never>): Promise<void> {
+  const credentials = readCredentials(env);
+  const log = openLog(toolkit, credentials.secrets);
 
-const MERGE_GROUP = 'The merge_group event carries no pull request; each one in the queue had a check of its own.';
-
-/** Whatever a skip does not need is imported where it is used, so that a skip is quick. */
-export async function runAction(variables: NodeJS.ProcessEnv): Promise<void> {
-  const credentials = readCredentials(variables);
-  const log = openLog(credentials.secrets);
-  const progress: Progress = {};
-
-  async function start(): Promise<Conclusion> {
-    const environment = readEnvironment(variables);
-    const github = lazyGitHub(environment, credentials);
-    progress.context = { ...readPresence(), environment, credentials, log, github };
-    return conclude(progress.context, progress);
+  async function run() {
+    const { eventName, eventPath, apiUrl, repo, ...place } = readEnvironment(env);
+    const workflow = {
+      ...place,
+      name: readName(env),
+      commands: readSwitch(env, 'commands', false),
+      secrets: credentials.secrets,
+      readInputs: () => readInputs(env, credentials, log),
+    };
+    // Both clients are loaded on first use, so that a skip is quick.
+    let github: Promise<GitHub> | undefined;
+    const services: Services = {
+      connectGitHub: () =>
+        (github ??= openGitHub({ apiUrl, repo, token: credentials.githubToken, sleep: clock.sleep })),
+      connectModel: async (settings, apiKey) =>
+        (await import('../app/connect.js')).connectModel({ apiKey, env, settings, sleep: clock.sleep }),
+      clock,
+      log,
+      crash,
+    };
+    return {
+      ...(await handleEvent(readTrigger(eventName, eventPath), workflow, services)),
+      commands: workflow.commands,
+    };
   }
 
-  let conclusion = await Promise.race([start(), strayError()]).catch(explain);
-  const { context, head, order } = progress;
-  if (context && order && conclusion.kind !== 'reviewed') {
-    const { refuse } = await import('./admit-command.js');
-    await refuse(context, order.comment, conclusion.reason);
-  }
-  if (context?.commands && head) {
-    const { reportStatus } = await import('./status.js');
-    conclusion = await reportStatus(context, head, conclusion);
-  }
-  await publish(conclusion, head?.headSha ?? null, log);
+  const ending = await run().catch((error: unknown) => ({
+    conclusion: brokenOff(error),
+    headSha: null,
+    commands: false,
+  }));
+  await publish(ending, env.RUNNER_TEMP || tmpdir(), toolkit, log);
 }
 
-async function conclude(context: Context, progress: Progress): Promise<Conclusion> {
-  const admission = await admit(context);
-  if (admission.kind === 'ignored') return admission;
-  if (admission.kind === 'pull') {
-    progress.head = admission.event;
-    progress.order = admission.order;
-  }
-  if (admission.kind === 'merge-group') progress.head = { headSha: admission.headSha, restricted: null };
-
-  const inputs = readInputs(context.credentials, context.environment.variables);
-  const warning = versionWarning(inputs);
-  if (warning) context.log.warning(warning);
-
-  // Never red under require-review, which would stop the queue for good.
-  if (admission.kind === 'merge-group') return skipped(MERGE_GROUP);
-  const conclusion =
-    admission.kind === 'pull'
-      ? await review({ ...context, inputs, event: admission.event, order: admission.order }, progress)
-      : skipped(`The ${context.environment.eventName} event carries no pull request; run lazycoder on pull_request.`);
-  return inputs.requireReview ? requiringReview(conclusion) : conclusion;
-}
-
-async function review(run: ActionRun, progress: Progress): Promise<Conclusion> {
-  const skip = missingKey(run, run.inputs.mode);
-  if (skip) return skip;
-
-  const { reviewPullRequest } = await import('./review-pull-request.js');
-  return reviewPullRequest(run, (event) => (progress.head = event));
-}
-
-/** An error that nothing awaits would otherwise end the process with a stack trace and no outputs. */
-function strayError(): Promise<never> {
-  return new Promise((_resolve, reject) => process.on('uncaughtException', reject));
-}
-
-function explain(error: unknown): Conclusion {
-  if (error instanceof InputError || error instanceof GitHubError) return errored(error.message);
-  return errored(`lazycoder crashed (${messageOf(error)}); re-run the job, and report this if it happens again.`);
+async function openGitHub(connection: Connection): Promise<GitHub> {
+  if (!connection.token)
+    throw new InputError("The input github-token is empty; leave it out to use the workflow's token.");
+  return (await import('../github/api/client.js')).connectGitHub(connection);
 }

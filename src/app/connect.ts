@@ -14,9 +14,11 @@ export interface Connection {
   settings: Settings;
   /** Keeps each answer, so that a second run resumes the first. */
   journalDir?: string | undefined;
+  /** Waits between retries, in place of the system's timer. */
+  sleep?: (milliseconds: number) => Promise<void>;
 }
 
-export interface AgentCommand extends Omit<Connection, 'apiKey'> {
+export interface AgentCommand extends Omit<Connection, 'apiKey' | 'sleep'> {
   /** A line for the system's shell. */
   command: string;
   cwd: string;
@@ -55,9 +57,9 @@ export async function connectAgentCommand(options: AgentCommand): Promise<ModelF
 }
 
 /** Each SDK is large, so only the chosen one is loaded. */
-async function providerModel({ apiKey, env, settings }: Connection): Promise<Model> {
+async function providerModel({ apiKey, env, settings, sleep }: Connection): Promise<Model> {
   const { provider, model: id, catalog, guardrails } = settings;
-  const options = { id, catalog, callSeconds: guardrails.limits.call_seconds };
+  const options = { id, catalog, callSeconds: guardrails.limits.call_seconds, sleep };
   switch (provider) {
     case 'anthropic': {
       const { anthropicModel } = await import('../models/anthropic/anthropic.js');

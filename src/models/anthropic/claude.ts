@@ -13,6 +13,8 @@ export interface ClaudeOptions {
   id: string;
   catalog: ModelCatalog;
   callSeconds: number;
+  /** Waits between retries, in place of the system's timer. */
+  sleep?: ((milliseconds: number) => Promise<void>) | undefined;
 }
 
 type SharedOptions = Pick<
@@ -33,10 +35,10 @@ interface Host {
 }
 
 /** One turn is one streamed request to the Messages API, repeated through transient faults. */
-export function claudeModel(host: Host, { id, catalog, callSeconds }: ClaudeOptions): Model {
+export function claudeModel(host: Host, { id, catalog, callSeconds, sleep }: ClaudeOptions): Model {
   const info = modelInfo(catalog, id);
   const afterWarmUp = warmUpGate();
-  const retrying = retrier(callSeconds);
+  const retrying = retrier(callSeconds, sleep);
   let client: Client | undefined;
   let everAnswered = false;
 

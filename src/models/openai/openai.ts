@@ -18,11 +18,13 @@ export interface OpenAiOptions {
   id: string;
   catalog: ModelCatalog;
   callSeconds: number;
+  /** Waits between retries, in place of the system's timer. */
+  sleep?: ((milliseconds: number) => Promise<void>) | undefined;
 }
 
 /** One turn is one streamed chat completion, rephrased while the server refuses a parameter that can be spared. */
 export function openAiModel(options: OpenAiOptions): Model {
-  const { env, id, catalog, callSeconds } = options;
+  const { env, id, catalog, callSeconds, sleep } = options;
   const apiKey = options.apiKey.trim();
   const endpoint =
     (apiKey && keyFailure('The OpenAI API key', apiKey)) ||
@@ -33,7 +35,7 @@ export function openAiModel(options: OpenAiOptions): Model {
   const service = openAiService(endpoint, { id, hasKey: apiKey !== '', isOpenAi });
   const client = new Client(endpoint, { ...options, apiKey });
   const info = modelInfo(catalog, id);
-  const retrying = retrier(callSeconds);
+  const retrying = retrier(callSeconds, sleep);
   let learned = firstDialect(isOpenAi);
   let everAnswered = false;
 

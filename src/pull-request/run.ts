@@ -1,0 +1,89 @@
+import type { CommentEvent, PullEvent, Trigger } from '../github/api/event.js';
+import { isCommand } from './command-syntax.js';
+import type { Command } from './commands.js';
+import { brokenOff, CLOSED, ignored, missingKey, requiringReview, skipped, type Conclusion } from './conclusion.js';
+import type { Services, Workflow } from './ports.js';
+import type { Head } from './status.js';
+
+/** What a run has found out so far, which is all there is to go on if it breaks off. */
+interface Progress {
+  head?: Head;
+  command?: Command;
+}
+
+const NO_COMMAND = 'This comment is no new command from a person on a pull request.';
+const COMMANDS_OFF = 'Commands are off; set the input "commands: true" to obey them.';
+const MERGE_GROUP = 'The merge_group event carries no pull request; each one in the queue had a check of its own.';
+
+/**
+ * One event in the life of a pull request, from the trigger to the commit status. It never throws.
+ * Whatever a skip does not need is imported where it is used, so that a skip is quick.
+ */
+export async function handleEvent(trigger: Trigger, workflow: Workflow, services: Services) {
+  const progress: Progress = {};
+
+  async function conclude(): Promise<Conclusion> {
+    switch (trigger.kind) {
+      case 'pull':
+        return onCommit(trigger.event, null);
+      case 'comment':
+        return onComment(trigger.comment);
+      case 'other-comment':
+        return ignored(NO_COMMAND);
+      case 'closed':
+        return ignored(CLOSED);
+      case 'merge-group':
+        progress.head = { headSha: trigger.headSha, restricted: null };
+        workflow.readInputs();
+        // Never red under require-review, which would stop the queue for good.
+        return skipped(MERGE_GROUP);
+      case 'other': {
+        const skip = skipped(`The ${trigger.eventName} event carries no pull request; run lazycoder on pull_request.`);
+        return workflow.readInputs().requireReview ? requiringReview(skip) : skip;
+      }
+    }
+  }
+
+  async function onComment(comment: CommentEvent): Promise<Conclusion> {
+    if (!isCommand(comment.body)) return ignored(NO_COMMAND);
+    if (!workflow.commands) return ignored(COMMANDS_OFF);
+    const { readCommand } = await import('./commands.js');
+    const read = await readCommand(await services.connectGitHub(), comment);
+    if ('stranger' in read) return ignored(`Commands need write permission, which ${read.stranger} does not have.`);
+    if ('refusal' in read) {
+      await refuse(comment, read.refusal);
+      return ignored(read.refusal);
+    }
+    progress.command = read.command;
+    return onCommit(read.event, read.command);
+  }
+
+  async function onCommit(event: PullEvent, command: Command | null): Promise<Conclusion> {
+    progress.head = event;
+    const inputs = workflow.readInputs();
+    let conclusion: Conclusion | null = missingKey(inputs, inputs.mode, event.restricted);
+    if (!conclusion) {
+      const { reviewPullRequest } = await import('./review.js');
+      conclusion = await reviewPullRequest(
+        { event, command, inputs, workflow },
+        services,
+        (head) => (progress.head = head),
+      );
+    }
+    return inputs.requireReview ? requiringReview(conclusion) : conclusion;
+  }
+
+  async function refuse(comment: CommentEvent, why: string): Promise<void> {
+    const { replyWithRefusal } = await import('./commands.js');
+    await replyWithRefusal(await services.connectGitHub(), comment, why, workflow.name, services.log);
+  }
+
+  let conclusion = await Promise.race([conclude(), services.crash]).catch(brokenOff);
+  const { head, command } = progress;
+  if (command && conclusion.kind !== 'reviewed') await refuse(command.comment, conclusion.reason);
+  if (head && workflow.commands) {
+    const { reportStatus } = await import('./status.js');
+    conclusion = await reportStatus(conclusion, head, workflow, services);
+  }
+  return { conclusion, headSha: head?.headSha ?? null };
+}
