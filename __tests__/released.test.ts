@@ -4,7 +4,8 @@
  */
 import { conclude } from '../src/domain/build-record.js';
 import { readLog } from '../src/store/decision-log.js';
-import { keysOf, openReleasedPull, released, releasedJson, releasedText, releasedTree } from './support/released.js';
+import { keysOf } from './support/json-keys.js';
+import { openReleasedPull, released, releasedJson, releasedText, releasedTree } from './support/released.js';
 import { createRepository, temporaryFolder } from './support/repository.js';
 import { manifest } from './support/run-action.js';
 import { runCli, sampleDiff } from './support/run-cli.js';

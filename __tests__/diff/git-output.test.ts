@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { createRepository } from '../support/repository.js';
 import { lines, outlines } from './reading.js';
@@ -75,27 +76,40 @@ describe('a series', () => {
   const edit = fc.record({ file: fc.nat(1), at: fc.nat(40), remove: fc.nat(2), add: fc.nat(2), rename: fc.boolean() });
   const commits = fc.array(fc.array(edit, { minLength: 1, maxLength: 2 }), { minLength: 2, maxLength: 4 });
 
-  /** All lines differ, so that a diff can be aligned in only one way. */
-  function build(plan) {
+  /** The files at each commit. All lines differ, so that a diff can be aligned in only one way. */
+  function treesOf(plan) {
     let serial = 0;
     const fresh = (count) => Array.from({ length: count }, () => `value_${serial++} = ${serial * 7919}`);
     const files = ['a', 'b'].map((path) => ({ path, text: fresh(40) }));
     const contents = () => Object.fromEntries(files.map(({ path, text }) => [path, lines(...text)]));
-    const repository = seriesOf(contents());
+    const trees = [contents()];
     for (const edits of plan) {
-      const cleared = Object.fromEntries(files.map(({ path }) => [path, null]));
       for (const { file, at, remove, add, rename } of edits) {
         files[file].text.splice(at, remove, ...fresh(add));
         if (rename) files[file].path += 'x';
       }
-      repository.commit({ ...cleared, ...contents(), notes: lines(...fresh(2)) });
+      trees.push({ ...contents(), notes: lines(...fresh(2)) });
     }
-    return repository;
+    return trees;
+  }
+
+  /** Replaces the whole history with one run of git, where committing would take several for each tree. */
+  function importSeries({ dir, env }, trees) {
+    const data = (text) => `data ${text.length}\n${text}`;
+    const commands = trees.flatMap((tree, index) => [
+      'commit refs/heads/main',
+      `committer Example Author <author@example.com> ${1_700_000_000 + index * 60} +0000`,
+      data('Change\n') + 'deleteall',
+      ...Object.entries(tree).map(([path, text]) => `M 644 inline ${path}\n${data(text)}`),
+      ...(index === 0 ? ['reset refs/tags/base\nfrom refs/heads/main\n'] : []),
+    ]);
+    execFileSync('git', ['fast-import', '--quiet', '--force'], { cwd: dir, env, input: commands.join('\n') });
   }
 
   test('adds up to the diff of the whole range', () => {
+    const repository = createRepository();
     const property = fc.property(commits, fc.constantFrom('-U0', '-U1', '-U3'), (plan, context) => {
-      const repository = build(plan);
+      importSeries(repository, treesOf(plan));
       const whole = outlines(repository.git('diff', 'base', 'HEAD')).sort();
       expect(outlines(repository.git('format-patch', '--stdout', context, 'base')).sort()).toEqual(whole);
       for (const options of [[], ['--reverse'], ['--oneline'], ['--graph']]) {

@@ -5,6 +5,7 @@ import { openHistory } from '../../src/evals/backtest/history.js';
 import { runCapped } from '../../src/evals/backtest/run-capped.js';
 import { resolveSettings } from '../../src/settings/resolve.js';
 import { startAnthropic } from '../support/anthropic-stand-in.js';
+import { expectReleasedKeys } from '../support/json-keys.js';
 import { temporaryFolder } from '../support/repository.js';
 import { RUBRIC, scriptedModel, scriptedReviewer } from '../support/scripted-reviewer.js';
 import { smallHistory } from './backtest-history.js';
@@ -28,6 +29,7 @@ test('a finding near the fixed line is a catch, one further off is not, and one 
     expect(code).toBe(0);
     expect(notes).toMatch(/^Estimate for 3 changes .* cost \$\d.* whole backtest is \$5\.00/);
     const report = JSON.parse(out);
+    expectReleasedKeys('backtest', report);
     expect(report).toMatchObject({
       inferred_labels: { fixed: 2, left_alone: 1 },
       catches: { count: 1, total: 2 },
@@ -121,6 +123,7 @@ test('a dry run needs no key and writes nothing', async () => {
   const { code, out } = await lazycoder(cwd, backtest('--dry-run'));
   expect([code, readdirSync(cwd)]).toEqual([0, []]);
   expect(out).toContain('Inferred labels: 2 later fixed, 1 left alone.');
+  expectReleasedKeys('backtest --dry-run', JSON.parse((await lazycoder(cwd, backtest('--dry-run', '--json'))).out));
 });
 
 test.each([

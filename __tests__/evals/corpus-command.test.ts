@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { resolveSettings } from '../../src/settings/resolve.js';
+import { expectReleasedKeys } from '../support/json-keys.js';
 import { createRepository, temporaryFolder } from '../support/repository.js';
 import { lazycoder, withAgent } from './run-command.js';
 import { answerTo } from './scripted-reviewers.js';
@@ -56,6 +57,7 @@ test.each([
       { id: 'sums-good', verdict: 'APPROVE', claims: [] },
     ],
   });
+  expectReleasedKeys('corpus run', JSON.parse(out));
   const log = readFileSync(path.join(cwd, 'log.jsonl'), 'utf8').trim().split('\n');
   expect(log.map((line) => JSON.parse(line).head_sha)).toEqual([faulty, harmless]);
 });

@@ -1,5 +1,6 @@
 import { loadTasks } from '../../src/evals/environment/tasks.js';
 import { startAnthropic } from '../support/anthropic-stand-in.js';
+import { expectReleasedKeys } from '../support/json-keys.js';
 import { temporaryFolder } from '../support/repository.js';
 import { RIGHT, WRONG } from './environment-answers.js';
 import { lazycoder, withAgent } from './run-command.js';
@@ -18,6 +19,7 @@ test('an agent sees its rewards but no expected issue until the episode is over'
   const { code, out, seen } = await withAgent(cwd, AGENT, () => WRONG);
   expect(code).toBe(0);
   expect(JSON.parse(out)).toMatchObject({ score: 0.0667, best_rewards: [0.1, 0.1, 0], steps: { length: 9 } });
+  expectReleasedKeys('env --run', JSON.parse(out));
   expect(seen).toContain('with reward 0.1');
 
   const names = loadTasks().flatMap(({ issues }) => issues.map(({ name }) => name));

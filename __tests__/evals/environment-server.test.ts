@@ -6,6 +6,7 @@ import { json } from 'node:stream/consumers';
 import { openEnvRoutes } from '../../src/evals/environment/routes.js';
 import { listen } from '../../src/evals/environment/server.js';
 import { loadTasks } from '../../src/evals/environment/tasks.js';
+import { expectReleasedKeys } from '../support/json-keys.js';
 import { ROOT } from '../support/run-cli.js';
 import { RIGHT, WRONG } from './environment-answers.js';
 import { lazycoder } from './run-command.js';
@@ -25,6 +26,22 @@ async function call(line, body = undefined, headers = {}) {
 test('it is healthy, and has a state before any episode', async () => {
   expect(await call('GET /health')).toEqual({ status: 200, body: { status: 'healthy' } });
   expect((await call('GET /state')).body).toMatchObject({ episode_id: null, step_count: 0 });
+});
+
+test('every released route answers with the same keys, and so do its refusals', async () => {
+  const calls = [
+    ['POST /step', 409, { action: WRONG }],
+    ['GET /health', 200],
+    ['POST /reset', 200],
+    ['POST /step', 200, { action: WRONG }],
+    ['POST /step', 422, { action: {} }],
+    ['GET /state', 200],
+  ];
+  for (const [line, status, body] of calls) {
+    const reply = await call(line, body);
+    expect(reply.status).toBe(status);
+    expectReleasedKeys(`env: ${line} ${status}`, reply.body);
+  }
 });
 
 test('an observation holds the task and the history, and nothing else', async () => {

@@ -72,14 +72,14 @@ test('at the deadline the command is ended, with what it started', async () => {
   const helper = `process.on('SIGTERM', () => {}); require('net').connect(${server.address().port}, '127.0.0.1')`;
   const script = `require('child_process').spawn(process.execPath, ['-e', ${JSON.stringify(helper)}], { stdio: 'inherit' })`;
 
-  const { failure } = await modelRunning(script, { callSeconds: 4 }).send(modelRequest());
-  expect(failure.message).toContain('did not answer in 4 seconds');
+  const { failure } = await modelRunning(script, { callSeconds: 2 }).send(modelRequest());
+  expect(failure.message).toContain('did not answer in 2 seconds');
   await hungUp;
   server.close();
 }, 30_000);
 
 test('a process left holding the output does not hold up the answer', async () => {
-  const helper = `['-e', 'setTimeout(() => {}, 600000)'], { stdio: 'inherit' }`;
+  const helper = `['-e', 'setTimeout(() => {}, 40000)'], { stdio: 'inherit' }`;
   const model = modelRunning(`require('child_process').spawn(process.execPath, ${helper}).unref(); ${printing(TEXT)}`);
   expect((await model.send(modelRequest())).message.calls[0].input).toEqual(ANSWER);
 }, 30_000);

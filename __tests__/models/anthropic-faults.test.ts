@@ -98,8 +98,8 @@ test.each([
   ['hang', 0],
   ['stall', 1],
 ])('a %s ends at the deadline', async (fault, billed) => {
-  const { model } = await connect([{ fault }], { callSeconds: 2 });
+  const { model } = await connect([{ fault }], { callSeconds: 1 });
   const { failure, calls } = await model.send(modelRequest());
-  expect(failure).toEqual({ cause: 'network', message: expect.stringContaining('answering in 2 seconds') });
+  expect(failure).toEqual({ cause: 'network', message: expect.stringContaining('answering in 1 second') });
   expect(calls).toHaveLength(billed);
 });

@@ -1,7 +1,7 @@
 import { InputError } from '../../src/domain/errors.js';
 import { bedrockModel } from '../../src/models/anthropic/bedrock.js';
 import { vertexModel } from '../../src/models/anthropic/vertex.js';
-import { catalog, SUBMIT } from '../support/anthropic-model.js';
+import { catalog, SUBMIT, TIMING } from '../support/anthropic-model.js';
 import { AWS, AWS_REGION, BEDROCK_KEY, startBedrock } from '../support/bedrock-stand-in.js';
 import { followUp, modelRequest } from '../support/model-requests.js';
 import { ACCESS_TOKEN, startVertex, VERTEX_ENV } from '../support/vertex-stand-in.js';
@@ -37,7 +37,7 @@ afterEach(() => server?.close());
 
 async function connect(name, answers = [], { secret = async () => CLOUDS[name].secret, ...options } = {}) {
   server = await CLOUDS[name].start({ answer: (_body, index) => answers[index] ?? SUBMIT });
-  return CLOUDS[name].model(server.url, secret, { id: catalog.default, catalog, callSeconds: 60, ...options });
+  return CLOUDS[name].model(server.url, secret, { id: catalog.default, catalog, ...TIMING, ...options });
 }
 
 describe.each(['bedrock', 'vertex'])('%s', (name) => {

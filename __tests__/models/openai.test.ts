@@ -1,5 +1,5 @@
 import { openAiModel } from '../../src/models/openai/openai.js';
-import { API_KEY, catalog, SUBMIT } from '../support/anthropic-model.js';
+import { API_KEY, catalog, SUBMIT, TIMING } from '../support/anthropic-model.js';
 import { followUp, modelRequest, userMessage } from '../support/model-requests.js';
 import { startOpenAi } from '../support/openai-stand-in.js';
 
@@ -13,7 +13,7 @@ async function connect(dialect, answers = [], { context = undefined, serverKey =
   const answer = (_body, index) => answers[index] ?? SUBMIT;
   server = await startOpenAi({ dialect, answer, context, apiKey: serverKey });
   const env = { OPENAI_BASE_URL: server.url.replace('/v1', options.path ?? '/v1') };
-  return openAiModel({ apiKey: '', id: 'gpt-any', catalog, callSeconds: 60, env, ...options });
+  return openAiModel({ apiKey: '', id: 'gpt-any', catalog, ...TIMING, env, ...options });
 }
 
 const ask = async (...args) => (await connect(...args)).send(modelRequest());

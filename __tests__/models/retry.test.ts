@@ -3,7 +3,7 @@ import { retrier, retryAdvice } from '../../src/models/transport/retry.js';
 async function waitsFor(headers, callSeconds = 900) {
   const waits = [];
   const fault = { failure: { cause: 'rate-limit', message: '' }, ...retryAdvice(429, new Headers(headers)) };
-  const retrying = retrier(callSeconds, async (ms) => void waits.push(ms));
+  const retrying = retrier({ callSeconds, sleep: async (ms) => void waits.push(ms) });
   await retrying(async () => ({ kind: 'fault', fault, calls: [] }));
   return waits;
 }

@@ -49,10 +49,11 @@ test('overlapping processes each leave whole records of 2 MB', async () => {
   writeFileSync(join(folder.path, 'record.json'), JSON.stringify(aRecord({ warnings: ['x'.repeat(2e6)] })));
   const script = `
     import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+    import { setTimeout as sleep } from 'node:timers/promises';
     import { appendRecord } from './store/decision-log.js';
     const record = JSON.parse(readFileSync('record.json', 'utf8'));
     writeFileSync('ready-' + process.pid, '');
-    while (readdirSync('.').filter((name) => name.startsWith('ready-')).length < 4) await new Promise(setImmediate);
+    while (readdirSync('.').filter((name) => name.startsWith('ready-')).length < 4) await sleep(1);
     for (let i = 0; i < 6; i++) await appendRecord('log.jsonl', { ...record, run_id: process.pid + '-' + i });`;
   writeFileSync(join(folder.path, 'append.js'), script);
   const append = () => promisify(execFile)(process.execPath, ['append.js'], { cwd: folder.path, timeout: 60_000 });

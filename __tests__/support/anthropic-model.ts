@@ -5,6 +5,8 @@ import { startAnthropic } from './anthropic-stand-in.js';
 
 export const API_KEY = 'key-for-the-stand-in';
 export const SUBMIT = { tool: 'submit_review', input: { summary: 'Fine: "é" 😀 \\ \n'.repeat(9) } };
+/** No real time passes between attempts. */
+export const TIMING = { callSeconds: 60, sleep: async () => undefined };
 export const catalog = modelCatalogSchema.parse(
   JSON.parse(readFileSync(new URL('../../config/models.json', import.meta.url), 'utf8')),
 );
@@ -13,7 +15,7 @@ const servers = [];
 afterEach(() => Promise.all(servers.splice(0).map((server) => server.close())));
 
 export function modelAt(baseUrl, options = {}) {
-  const defaults = { apiKey: API_KEY, id: catalog.default, catalog, callSeconds: 60, proxyEnv: {} };
+  const defaults = { apiKey: API_KEY, id: catalog.default, catalog, ...TIMING, proxyEnv: {} };
   return anthropicModel({ ...defaults, baseUrl, ...options });
 }
 

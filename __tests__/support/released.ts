@@ -23,12 +23,3 @@ export async function openReleasedPull(answer) {
   review.github.serverUrl = 'https://github.com';
   return review;
 }
-
-/** Every key of a JSON value, as in `findings[].location.line`. */
-export function keysOf(value, at = '') {
-  if (value === null || typeof value !== 'object') return [];
-  const keys = Array.isArray(value)
-    ? value.flatMap((item) => keysOf(item, `${at}[]`))
-    : Object.entries(value).flatMap(([key, item]) => [`${at}.${key}`, ...keysOf(item, `${at}.${key}`)]);
-  return [...new Set(keys)].sort();
-}

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, truncateSync } from 'node:fs';
+import { appendFileSync, rmSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -68,10 +68,10 @@ describe('past a limit, with a heap of 64 MB', () => {
     ['tool.sarif', ['-', '--diagnostics'], 'larger than 64 MB'],
     ['checks.json', ['-', '--checks'], 'larger than 64 MB'],
   ])('%s of 5 GB is refused', async (name, args, message) => {
-    expectRefusal(
-      await runBuiltCli([...args, sparseFile(name, 5000 * MB), '--offline'], { env, input: SMALL_DIFF }),
-      message,
-    );
+    // Not every disk keeps it sparse, so only one exists at a time.
+    const file = sparseFile(name, 5000 * MB);
+    const run = await runBuiltCli([...args, file, '--offline'], { env, input: SMALL_DIFF }).finally(() => rmSync(file));
+    expectRefusal(run, message);
   });
 
   test("a checkout's diff is refused", async () => {

@@ -12,6 +12,9 @@ export const MOST_DIAGNOSTICS = 2000;
 const MOST_MESSAGES_A_LINE = 3;
 const LONGEST_TOOL = 100;
 
+const DEEPEST = 64;
+const THIRD_PARTY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor|\.cargo)\//;
+
 type Attributed = Complaint & Pick<Diagnostic, 'tool' | 'ruleId'>;
 
 /** Puts each complaint at the first of its places that is in a changed file. Those on one line become one. */
@@ -34,9 +37,6 @@ export function diagnosticsOf(complaints: readonly Attributed[], changed: Change
     message: clip([...messages].join('; '), LONGEST_MESSAGE) || 'The tool gave no message.',
   }));
 }
-
-const DEEPEST = 64;
-const THIRD_PARTY = /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor|\.cargo)\//;
 
 /** Tells which changed file a tool means. A path that could mean several means none. */
 export class ChangedPaths {

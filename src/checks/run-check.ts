@@ -12,6 +12,16 @@ const NOT_RUNNABLE = [126, 127];
 const LAST_OWN_CODE = 128;
 const LONGEST_GIST = 300;
 
+/** What differs between two runs of one failure: positions, times, addresses and the names of temporary files. */
+const INCIDENTAL = [
+  /(?<=[A-Za-z]):\d+(?::\d+)?|\(\d+,\d+\)|\bline \d+|^\s*\d+:\d+ |^[\s>]*\d+ \||(?<=^\s*(?:not )?ok )\d+/g,
+  /\b\d+(?:\.\d+)? ?(?:[mµn]?s|secs?|seconds?)\b|duration_ms:? [\d.]+/g,
+  /\d{4}-\d\d-\d\d[T ]|\b\d\d:\d\d:\d\d(?:\.\d+)?|\b0x[\da-f]{6,}|\/tmp\/[\w.-]+|\(node:\d+\)/g,
+];
+const ALARM = /error|fail|fatal|not ok|panic|exception|[✖✕●]/i;
+const TALLY = /\b\d+ (?:problem|error|warning|fail)|^\W*(?:fail \d|ok\b|pass|# Subtest)|^\s*[✓✔]/i;
+const LONGEST_LINE = 2000;
+
 interface Bench {
   sandbox: Pick<Sandbox, 'run' | 'limits'>;
   head: PackedTree;
@@ -19,6 +29,8 @@ interface Bench {
   base: () => Promise<PackedTree>;
   redactor: Redactor;
 }
+
+type Run = Output & { exitCode: number | null; cut: boolean };
 
 export async function runCheck(check: Check, bench: Bench): Promise<CheckResult> {
   const { name, run, timeoutSeconds, format } = check;
@@ -64,18 +76,6 @@ function gistOf(output: Output, format: Check['format']): string {
   const more = others.length === 0 ? '' : ` (and ${others.length} more)`;
   return clip(collapseSpace(first.message), LONGEST_GIST) + more;
 }
-
-/** What differs between two runs of one failure: positions, times, addresses and the names of temporary files. */
-const INCIDENTAL = [
-  /(?<=[A-Za-z]):\d+(?::\d+)?|\(\d+,\d+\)|\bline \d+|^\s*\d+:\d+ |^[\s>]*\d+ \||(?<=^\s*(?:not )?ok )\d+/g,
-  /\b\d+(?:\.\d+)? ?(?:[mµn]?s|secs?|seconds?)\b|duration_ms:? [\d.]+/g,
-  /\d{4}-\d\d-\d\d[T ]|\b\d\d:\d\d:\d\d(?:\.\d+)?|\b0x[\da-f]{6,}|\/tmp\/[\w.-]+|\(node:\d+\)/g,
-];
-const ALARM = /error|fail|fatal|not ok|panic|exception|[✖✕●]/i;
-const TALLY = /\b\d+ (?:problem|error|warning|fail)|^\W*(?:fail \d|ok\b|pass|# Subtest)|^\s*[✓✔]/i;
-const LONGEST_LINE = 2000;
-
-type Run = Output & { exitCode: number | null; cut: boolean };
 
 /** Whether the head has no failure that the base lacks. In doubt it has one, since a yes lets the change pass. */
 export function failsTheSameWay(head: Run, base: Run, format: Check['format']): boolean {

@@ -13,6 +13,8 @@ export interface Excerpt {
 /** Longer lines are data or minified code. They are read as blank, which bounds the work of every pattern. */
 const LONGEST_LINE = 10_000;
 
+export type NewLine = Exclude<DiffLine, { kind: 'removed' }>;
+
 /** The text of each added line, by its number. */
 export function addedLines(file: FileChange): Map<number, string> {
   return new Map(linesOf(file).flatMap((line) => (line.kind === 'added' ? [[line.newLine, readable(line.text)]] : [])));
@@ -47,8 +49,6 @@ function excerpt(lines: string[], firstLine: number, whole: boolean): Excerpt {
 function readable(line: string): string {
   return line.length > LONGEST_LINE ? '' : line;
 }
-
-export type NewLine = Exclude<DiffLine, { kind: 'removed' }>;
 
 /** The hunk as it reads after the change. */
 export function newSideOf(hunk: Hunk): NewLine[] {

@@ -2,6 +2,15 @@ import type { DiffLine, FileChange, Hunk } from '../domain/change.js';
 import { UNKNOWN_VERSION, type FilePatch } from './file-patch.js';
 import { MisfitError } from './refusals.js';
 
+/** A file from top to bottom: the lines that a patch shows, and runs of unchanged ones that it does not. */
+type Step = Shown | { kind: 'unseen'; count: number };
+
+interface Shown {
+  kind: DiffLine['kind'];
+  text: string;
+  heading: string;
+}
+
 /** The sum of the patches to one file, given oldest first. */
 export function composePatches(
   path: string,
@@ -25,17 +34,8 @@ function contentOf(patches: FilePatch[]): FileChange['content'] {
   return kinds.findLast((kind) => kind !== 'submodule') ?? kinds[0] ?? 'text';
 }
 
-/** A file from top to bottom: the lines that a patch shows, and runs of unchanged ones that it does not. */
-type Step = Shown | { kind: 'unseen'; count: number };
-
-interface Shown {
-  kind: DiffLine['kind'];
-  text: string;
-  heading: string;
-}
-
 /** The hunks that lead from before the first patch to after the last, numbered by those two versions. */
-export function composeHunks(path: string, patches: Hunk[][]): Hunk[] {
+function composeHunks(path: string, patches: Hunk[][]): Hunk[] {
   return toHunks(keepRestoredLines(composeAll(path, patches.map(toSteps))));
 }
 

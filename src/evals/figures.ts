@@ -55,7 +55,7 @@ export function figuresOf(changes: readonly ScoredChange[], rubric: Rubric, conf
 
 /** The change as it would stand had every grounded candidate been reported. */
 export function withoutTriage(change: ScoredChange): ScoredChange {
-  return { ...change, claims: change.claims.map((claim) => ({ ...claim, fate: 'finding' })) };
+  return { ...change, claims: change.claims.map((candidate) => ({ ...candidate, fate: 'finding' })) };
 }
 
 export function findingsUnder(ruleId: string, change: ScoredChange): MatchedCandidate[] {

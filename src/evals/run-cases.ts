@@ -111,7 +111,7 @@ export function nameOf(provider: string, model: string | null): string {
 }
 
 /** Writes the files that look-ups can read, so that an agent sees what any other model sees: text, and no history. */
-export async function exportSource(source: Source, folder: string): Promise<void> {
+async function exportSource(source: Source, folder: string): Promise<void> {
   for (const name of (await source.list('')).entries) {
     const file = await source.read(name);
     if (file.kind !== 'text') continue;

@@ -2,8 +2,22 @@ import type { Listed, Location } from '../domain/finding.js';
 import type { ReviewRecord, Verdict } from '../domain/record.js';
 import { recordOf, shortfallOf, type CaseRun } from './run-cases.js';
 
+type Decision = 'finding' | 'note' | 'dismissed' | 'unresolved';
+
+/** A grounded candidate and what became of it. */
+export interface DecidedCandidate {
+  rule_id: string;
+  location: Location;
+  quote: string;
+  reason: string;
+  /** The decision. Like `claims` below, the key is spelt as in the released JSON. */
+  fate: Decision;
+  /** What kept it from being a finding. */
+  why: string | null;
+}
+
 export interface MatchedCandidate extends DecidedCandidate {
-  /** The index of the labelled defect that the claim names. */
+  /** The index of the labelled defect that the candidate names. */
   match: number | null;
 }
 
@@ -21,11 +35,11 @@ export interface ScoredChange<Defect = unknown> {
   abstained: Record<string, boolean>;
 }
 
-/** `matchOf` gets the claims in the order of `candidatesOf`. */
+/** `matchOf` gets the candidates in the order of `candidatesOf`. */
 export function scoredChange<Defect>(
   { subject: { id, alias }, result }: CaseRun,
   defects: readonly Defect[],
-  matchOf: (claim: DecidedCandidate, index: number) => number | null,
+  matchOf: (candidate: DecidedCandidate, index: number) => number | null,
 ): ScoredChange<Defect> {
   const record = recordOf(result);
   return {
@@ -34,48 +48,42 @@ export function scoredChange<Defect>(
     defects,
     verdict: record?.verdict ?? null,
     problem: shortfallOf(result),
-    claims: (record ? candidatesOf(record) : []).map((claim, index) => ({ ...claim, match: matchOf(claim, index) })),
+    claims: (record ? candidatesOf(record) : []).map((candidate, index) => ({
+      ...candidate,
+      match: matchOf(candidate, index),
+    })),
     abstained: abstentionsOf(record),
   };
 }
 
 export function findingsOf(change: ScoredChange): MatchedCandidate[] {
-  return change.claims.filter((claim) => claim.fate === 'finding');
+  return change.claims.filter((candidate) => candidate.fate === 'finding');
 }
 
-/** A defect that several claims name counts once. */
-export function defectsNamed(claims: readonly MatchedCandidate[]): number {
-  return new Set(claims.flatMap((claim) => claim.match ?? [])).size;
-}
-
-type Decision = 'finding' | 'note' | 'dismissed' | 'unresolved';
-
-/** A grounded candidate and what became of it. */
-export interface DecidedCandidate {
-  rule_id: string;
-  location: Location;
-  quote: string;
-  reason: string;
-  fate: Decision;
-  /** What kept it from being a finding. */
-  why: string | null;
+/** A defect that several candidates name counts once. */
+export function defectsNamed(candidates: readonly MatchedCandidate[]): number {
+  return new Set(candidates.flatMap((candidate) => candidate.match ?? [])).size;
 }
 
 export function candidatesOf({ findings, notes, dismissed, unresolved }: ReviewRecord): DecidedCandidate[] {
   return [
-    ...findings.map((finding) => claim(finding, 'finding', null)),
-    ...notes.map((note) => claim(note, 'note', note.why)),
-    ...dismissed.map((candidate) => claim(candidate, 'dismissed', candidate.why)),
-    ...unresolved.map((candidate) => claim(candidate, 'unresolved', null)),
+    ...findings.map((finding) => decided(finding, 'finding', null)),
+    ...notes.map((note) => decided(note, 'note', note.why)),
+    ...dismissed.map((candidate) => decided(candidate, 'dismissed', candidate.why)),
+    ...unresolved.map((candidate) => decided(candidate, 'unresolved', null)),
   ];
 }
 
-function claim({ rule_id, location, quote, reason }: Listed, fate: Decision, why: string | null): DecidedCandidate {
-  return { rule_id, location, quote, reason, fate, why };
+function decided(
+  { rule_id, location, quote, reason }: Listed,
+  decision: Decision,
+  why: string | null,
+): DecidedCandidate {
+  return { rule_id, location, quote, reason, fate: decision, why };
 }
 
 /** For each rule that was asked, whether it abstained in any unit. */
-export function abstentionsOf(record: ReviewRecord | null): Record<string, boolean> {
+function abstentionsOf(record: ReviewRecord | null): Record<string, boolean> {
   const abstained = new Map<string, boolean>();
   for (const { rule_id, outcome } of record?.rule_results ?? []) {
     abstained.set(rule_id, abstained.get(rule_id) === true || outcome === 'insufficient_context');

@@ -12,7 +12,15 @@ import {
   unfinishedChecks,
   type Remark,
 } from './remarks.js';
-import { backingOf, toShow, dismissalOf, evidenceOf, login, worstFirst, type ShownCandidate } from './shown-candidate.js';
+import {
+  backingOf,
+  toShow,
+  dismissalOf,
+  evidenceOf,
+  login,
+  worstFirst,
+  type ShownCandidate,
+} from './shown-candidate.js';
 
 /** What every report says, in the same words and order. Its text is bounded but not escaped. */
 export interface Outline {
@@ -55,6 +63,11 @@ export const TITLES = {
 };
 
 const SKIP_REASONS_SHOWN = 3;
+
+const AGENTS = new Map([
+  ['agent', 'answered by an agent'],
+  ['agent-command', 'answered by an agent command'],
+]);
 
 export function outline(record: ReviewRecord): Outline {
   const shown = <T extends Listed>(candidates: readonly T[], groundsOf: (candidate: T) => string) =>
@@ -145,7 +158,7 @@ function bounded({ subject, text, paths }: Remark): Remark {
 }
 
 /** What people decided about this commit by a command. */
-export function decisionsOf({ gate: { requested_by, accepted } }: ReviewRecord): string[] {
+function decisionsOf({ gate: { requested_by, accepted } }: ReviewRecord): string[] {
   return [
     requested_by !== null && `${login(requested_by)} asked for this review.`,
     accepted !== null && `Accepted by ${login(accepted.who)}, for this commit only: ${accepted.why}`,
@@ -153,7 +166,7 @@ export function decisionsOf({ gate: { requested_by, accepted } }: ReviewRecord):
 }
 
 /** Says so when the settings, with no help from an acceptance, pass a change that was not approved. */
-export function leniencyOf(record: ReviewRecord): string | null {
+function leniencyOf(record: ReviewRecord): string | null {
   const { verdict, complete, findings, gate } = record;
   if (verdict !== 'REQUEST_CHANGES' && verdict !== 'BLOCK') return null;
   if (gateFails({ ...record, gate: { ...gate, accepted: null } })) return null;
@@ -167,18 +180,13 @@ export function leniencyOf(record: ReviewRecord): string | null {
   return `The setting ${setting}${settled} lets ${passed.join(' and ') || 'this verdict'} through.`;
 }
 
-const AGENTS = new Map([
-  ['agent', 'answered by an agent'],
-  ['agent-command', 'answered by an agent command'],
-]);
-
-export function answererOf({ provider, model, offline }: ReviewRecord): string {
+function answererOf({ provider, model, offline }: ReviewRecord): string {
   if (offline || provider === null) return 'no model was called';
   return AGENTS.get(provider) ?? oneLine(model ?? provider, MAX_CHARS.name);
 }
 
 /** The modes, the reuse, the calls and the cost. */
-export function runOf({ provider, mode, offline, units, usage }: ReviewRecord): string[] {
+function runOf({ provider, mode, offline, units, usage }: ReviewRecord): string[] {
   if (offline && mode !== 'off') return [];
   if (provider === null) return [`mode ${mode}`];
 

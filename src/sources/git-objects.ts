@@ -11,6 +11,18 @@ export interface TreeEntry {
 
 const KINDS: Record<string, TreeEntry['kind']> = { '100755': 'executable', '120000': 'link', '160000': 'submodule' };
 
+const IDLE_MILLISECONDS = 500;
+
+type Blob = Buffer | 'too-large' | 'missing';
+
+interface Request {
+  resolve: (blob: Blob) => void;
+  /** Known once the answer's header has arrived. */
+  size: number | null;
+  received: number;
+  chunks: Buffer[];
+}
+
 /** Every entry of a commit or tree that the guard admits, by path. */
 export async function readTree(repoDir: string, sha: string): Promise<Map<string, TreeEntry>> {
   const { stdout } = await git(repoDir, ['ls-tree', '-r', '-z', '--full-tree', checkedRef(sha)]);
@@ -37,18 +49,6 @@ export function gitWithoutAttributes(gitDir: string, args: string[], options: Gi
     env: { GIT_DIR: gitDir, GIT_WORK_TREE: gitDir, GIT_INDEX_FILE: nowhere, GIT_ATTR_NOSYSTEM: '1' },
   });
 }
-
-export type Blob = Buffer | 'too-large' | 'missing';
-
-interface Request {
-  resolve: (blob: Blob) => void;
-  /** Known once the answer's header has arrived. */
-  size: number | null;
-  received: number;
-  chunks: Buffer[];
-}
-
-const IDLE_MILLISECONDS = 500;
 
 /** Reads any number of blobs through one `git cat-file`, which ends by itself and never keeps Node running. */
 export class BlobReader {

@@ -13,6 +13,15 @@ const DIFF = [
   ...['--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'],
 ];
 
+interface WorkTree {
+  /** The id of a tree that holds the tracked files as they are now. */
+  tree: string;
+  /** HEAD, if nothing tracked differs from it. */
+  commit: string | null;
+  /** Files that git neither tracks nor ignores. They are not in the tree. */
+  untracked: string[];
+}
+
 /** The full id of the commit that `ref` names, or null if this clone has none. */
 export async function resolveCommit(repoDir: string, ref: string): Promise<string | null> {
   const args = ['rev-parse', '--verify', '--quiet', `${checkedRef(ref)}^{commit}`];
@@ -56,15 +65,6 @@ export async function gitDiff(repoDir: string, base: string, head: string, maxBy
 export async function trackedFiles(dir: string): Promise<string[]> {
   if ((await repositoryRoot(dir)) === null) return [];
   return [...new Set(pathsIn(await git(dir, ['ls-files', '-z'])))];
-}
-
-export interface WorkTree {
-  /** The id of a tree that holds the tracked files as they are now. */
-  tree: string;
-  /** HEAD, if nothing tracked differs from it. */
-  commit: string | null;
-  /** Files that git neither tracks nor ignores. They are not in the tree. */
-  untracked: string[];
 }
 
 /** Works on a copy of the index, so the user's staging is left as it is. */

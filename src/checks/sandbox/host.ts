@@ -17,6 +17,27 @@ export interface Host {
   covered: string[];
 }
 
+export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
+
+/** The rest of /etc holds the credentials of package managers and of git. */
+const SYSTEM_SETTINGS =
+  /^(?:alternatives|fonts|group|hosts|java[\w.-]*|ld\.so\.[\w.]+|localtime|mime\.types|nsswitch\.conf|os-release|passwd|protocols|python[\d.]*|services)$/;
+
+/** What programs need from beside their `bin`. Anything else there may be a token, as in ~/.cargo. */
+const BESIDE_PROGRAMS = [
+  ...['bin', 'shims', 'lib', 'lib64', 'libexec', 'include'],
+  ...['version', 'versions', 'installs', 'plugins', 'tools', 'registry', 'pkg'],
+];
+
+/** Where the launchers on PATH and a project's .venv find the real programs. */
+const STORES_IN_HOME = [
+  ...['.rustup/toolchains', '.rustup/settings.toml', '.tool-versions'],
+  ...['.local/share/uv/python', '.local/share/uv/tools', '.local/share/pipx/venvs', '.local/pipx/venvs'],
+];
+
+/** As in /opt/hostedtoolcache/go/1.24.1/x64 and ~/.nvm/versions/node/v22.1.0. */
+const VERSIONED = /\/(?:[A-Za-z_]+[-_]?)?\d+\.\d+[^/]*(?:\/(?:x64|x86|arm64))?$/;
+
 export function surveyHost(root: string, env: Record<string, string | undefined>, platform: string): Host {
   if (platform !== 'linux') {
     throw new InputError(
@@ -41,32 +62,11 @@ export function surveyHost(root: string, env: Record<string, string | undefined>
   return { bubblewrap, asRoot: process.getuid?.() === 0, root, home, path, toolchain, covered };
 }
 
-export const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
-
-/** The rest of /etc holds the credentials of package managers and of git. */
-const SYSTEM_SETTINGS =
-  /^(?:alternatives|fonts|group|hosts|java[\w.-]*|ld\.so\.[\w.]+|localtime|mime\.types|nsswitch\.conf|os-release|passwd|protocols|python[\d.]*|services)$/;
-
-/** What programs need from beside their `bin`. Anything else there may be a token, as in ~/.cargo. */
-const BESIDE_PROGRAMS = [
-  ...['bin', 'shims', 'lib', 'lib64', 'libexec', 'include'],
-  ...['version', 'versions', 'installs', 'plugins', 'tools', 'registry', 'pkg'],
-];
-
-/** Where the launchers on PATH and a project's .venv find the real programs. */
-const STORES_IN_HOME = [
-  ...['.rustup/toolchains', '.rustup/settings.toml', '.tool-versions'],
-  ...['.local/share/uv/python', '.local/share/uv/tools', '.local/share/pipx/venvs', '.local/pipx/venvs'],
-];
-
-/** As in /opt/hostedtoolcache/go/1.24.1/x64 and ~/.nvm/versions/node/v22.1.0. */
-const VERSIONED = /\/(?:[A-Za-z_]+[-_]?)?\d+\.\d+[^/]*(?:\/(?:x64|x86|arm64))?$/;
-
 export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder === '/' ? folder : `${folder}/`);
 }
 
-export function searchPath(variable = ''): string[] {
+function searchPath(variable = ''): string[] {
   return variable
     .split(':')
     .filter((folder) => isAbsolute(folder) && existsSync(folder))
@@ -74,7 +74,7 @@ export function searchPath(variable = ''): string[] {
 }
 
 /** What a check must see to run the programs on PATH. Nothing that holds a `secluded` folder is among it. */
-export function toolchainPaths(path: readonly string[], home: string, secluded: readonly string[]): string[] {
+function toolchainPaths(path: readonly string[], home: string, secluded: readonly string[]): string[] {
   const installed = path
     .flatMap((folder) => [folder, realpathSync(folder)])
     .flatMap((folder) => installationOf(folder, home));

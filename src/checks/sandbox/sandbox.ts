@@ -14,11 +14,20 @@ const WATCH_MILLISECONDS = 25;
 const PROBE_SECONDS = 30;
 const KILLED = 137;
 
+const FIRST_BYTES = 2 ** 20;
+const LAST_BYTES = 2 ** 16;
+const LINE_FEED = 0x0a;
+
 export interface Execution extends Output {
   ending: 'exited' | 'timed_out' | 'out_of_memory' | 'not_started';
   /** Null unless it exited. */
   exitCode: number | null;
   /** Part of the output is missing. */
+  cut: boolean;
+}
+
+interface Captured {
+  text: string;
   cut: boolean;
 }
 
@@ -81,17 +90,8 @@ function remedyFor(stderr: string): string {
   return 'Bubblewrap must be allowed to create namespaces. On Ubuntu 24.04, run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0. A container must permit them too.';
 }
 
-const FIRST_BYTES = 2 ** 20;
-const LAST_BYTES = 2 ** 16;
-const LINE_FEED = 0x0a;
-
-interface Captured {
-  text: string;
-  cut: boolean;
-}
-
 /** Keeps the start and the end of a stream of any length. It cuts between lines: half a secret would not be masked. */
-export function capture(stream: Readable): () => Captured {
+function capture(stream: Readable): () => Captured {
   const first: Buffer[] = [];
   let last = Buffer.alloc(0);
   let size = 0;
@@ -114,7 +114,7 @@ export function capture(stream: Readable): () => Captured {
  * What a process and all its descendants hold, in memory or in swap. The kernel's own limits are no use here: they are
  * for each process alone, and count what it merely reserves, as V8 and the JVM do on a large scale.
  */
-export function megabytesUnder(pid: number): number {
+function megabytesUnder(pid: number): number {
   const children = new Map<number, { pid: number; kilobytes: number }[]>();
   for (const name of readdirSync('/proc').filter((entry) => /^\d+$/.test(entry))) {
     const status = statusOf(name);

@@ -6,6 +6,9 @@ import { mask, type Range } from './span.js';
 
 const SHORTEST_CREDENTIAL = 8;
 
+/** A shorter value would turn up by chance. */
+const SHORTEST = 6;
+
 /**
  * Masks what the scan finds, the given credentials, and every value that `file` has met so far.
  * `text` learns nothing, so its result never depends on the order of other calls to it.
@@ -46,11 +49,8 @@ function withRows(file: FileChange, rows: readonly string[]): FileChange {
   };
 }
 
-/** A shorter value would turn up by chance. */
-const SHORTEST = 6;
-
 /** Secret values to be recognised anywhere, in one pass over a text however many there are. */
-export class KnownValues {
+class KnownValues {
   /** Whether each value is beyond doubt a secret. */
   readonly #certain = new Map<string, boolean>();
   /** The lengths of the values that open alike, longest first. */

@@ -32,6 +32,19 @@ const TOKEN_LIKE = /(?<![\w+/-])[\w+/-]{20}/;
 const WINDOW = 32_768;
 const OVERLAP = 4_500;
 
+const RULE_PREFIX = '@secretlint/secretlint-rule-';
+
+/**
+ * `filter-comments` lets a comment hide a secret and `gcp` reads the disk. The others miss a key that is
+ * partly shown, or report a whole address where only the password is secret; their subjects are covered here.
+ */
+const LEFT_OUT = new Set(['filter-comments', 'gcp', 'privatekey', 'basicauth', 'database-connection-string']);
+
+/** Accounts, users and roles have ids that grant nothing. */
+const AWS_IDENTITY = /account|^A(?:GP|ID|RO|IP|NP|NV)A[A-Z\d]{16}$/i;
+
+let loading: Promise<SecretLintRuleCreator<object>[]> | undefined;
+
 /** Values that their own shape gives away, wherever they stand. */
 export async function findTokens(text: string, kind: FileKind): Promise<Span[]> {
   const spans: Span[] = [];
@@ -75,19 +88,6 @@ function isStandIn(value: string): boolean {
   return value.length < 20 || /^[a-z_-]+\d{0,3}$/.test(value) || isDocumentedExample(value) || isPlaceholder(value);
 }
 
-const RULE_PREFIX = '@secretlint/secretlint-rule-';
-
-/**
- * `filter-comments` lets a comment hide a secret and `gcp` reads the disk. The others miss a key that is
- * partly shown, or report a whole address where only the password is secret; their subjects are covered here.
- */
-const LEFT_OUT = new Set(['filter-comments', 'gcp', 'privatekey', 'basicauth', 'database-connection-string']);
-
-/** Accounts, users and roles have ids that grant nothing. */
-const AWS_IDENTITY = /account|^A(?:GP|ID|RO|IP|NP|NV)A[A-Z\d]{16}$/i;
-
-let loading: Promise<SecretLintRuleCreator<object>[]> | undefined;
-
 async function loadRules(): Promise<SecretLintRuleCreator<object>[]> {
   const { rules } = await import('@secretlint/secretlint-rule-preset-recommend');
   return rules.filter((rule) => !LEFT_OUT.has(nameOf(rule)));
@@ -98,7 +98,7 @@ function nameOf(rule: SecretLintRuleCreator<object>): string {
 }
 
 /** The rules are called directly: secretlint's engine keeps performance marks for every text and slows with each. */
-export async function findWithSecretlint(content: string): Promise<Span[]> {
+async function findWithSecretlint(content: string): Promise<Span[]> {
   // The rules in use read nothing else, and this path keeps them from varying with the file's name.
   const source = { content, filePath: 'text' } as SecretLintSourceCode;
   const spans: Span[] = [];

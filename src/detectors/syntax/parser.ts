@@ -17,6 +17,13 @@ export type Parse = (text: string, deadline: number) => TreeSitter.Tree | null;
 let runtime: Promise<typeof TreeSitter> | undefined;
 const parsers = new Map<string, Promise<Parse>>();
 
+const LANGUAGES = [python, javascript, go, java, ruby, rust];
+
+export interface Syntax {
+  language: Language;
+  grammar: string;
+}
+
 /** Loads the runtime and each grammar once, on first use. */
 export function parserFor(grammar: string): Promise<Parse> {
   // Grammars are linked into one shared memory, so each waits for those before it.
@@ -43,13 +50,6 @@ async function loadRuntime(): Promise<typeof TreeSitter> {
   const loaded = (await import(/* webpackIgnore: true */ url)) as typeof TreeSitter;
   await loaded.Parser.init();
   return loaded;
-}
-
-const LANGUAGES = [python, javascript, go, java, ruby, rust];
-
-export interface Syntax {
-  language: Language;
-  grammar: string;
 }
 
 export function syntaxOfPath(filePath: string): Syntax | undefined {

@@ -4,6 +4,17 @@ import { encloses, shapeOf, type Call, type Language } from './language.js';
 import type { Parse } from './parser.js';
 import { Variables } from './variables.js';
 
+const CLOSER_OF: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
+const ONE_LINE_STRING = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){0,200}'/;
+
+/** `before` is one line that goes above the hunk, and `after` goes below it. */
+interface Repair {
+  before: string;
+  after: string;
+}
+
+type HunkSyntax = Language['hunks'];
+
 /** A parsed excerpt. Row 0 holds what was put before it to make it parse, so its own rows start at 1. */
 export class Program {
   readonly root: Node;
@@ -75,19 +86,8 @@ function errorsIn({ rootNode }: Tree): Node[] {
   return rootNode.hasError ? rootNode.descendantsOfType('ERROR') : [];
 }
 
-/** `before` is one line that goes above the hunk, and `after` goes below it. */
-interface Repair {
-  before: string;
-  after: string;
-}
-
-type HunkSyntax = Language['hunks'];
-
-const CLOSER_OF: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
-const ONE_LINE_STRING = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n]){0,200}'/;
-
 /** Ways to complete a hunk that was cut out of a file, the likeliest first. */
-export function* repairsOf(hunk: string, syntax: HunkSyntax): Generator<Repair> {
+function* repairsOf(hunk: string, syntax: HunkSyntax): Generator<Repair> {
   const opener = syntax.spans.find((span) => beginsInside(hunk, span))?.[0] ?? '';
   for (const frame of ['', ...syntax.frames]) {
     const { before, after } = balance(`${frame} ${opener}\n${hunk}`, syntax);

@@ -14,7 +14,7 @@ export interface RuleAdvice extends RuleFigures {
   /** What `cull` says at the end of each interval that is kindest to the rule. */
   supported_cull: Cull;
   standing: RightToBlock;
-  /** How many left-alone changes would settle the standing, if the rule went on firing as it did. */
+  /** How many left-alone changes would settle the right to block, if the rule went on firing as it did. */
   changes_needed: number | null;
   setting: Severity | 'off' | null;
 }
@@ -44,15 +44,15 @@ export function adviseOnRule(
   const { noise, abstention, severity } = figures;
   const supported = cull({ ...figures, noise: lowest(noise), abstention: lowest(abstention) }, config.cull);
   const limit = config.gate.max_high_rule_noise;
-  const standing = rightToBlockOf(figures, caught, limit);
+  const right = rightToBlockOf(figures, caught, limit);
   const needed = sampleToDecide(noise.total === 0 ? rate(0, 1) : noise, limit);
   return {
     ...figures,
     caught,
     supported_cull: supported,
-    standing,
-    changes_needed: standing === 'sample_too_small' ? needed : null,
-    setting: settingFor(severity, supported, standing, caught),
+    standing: right,
+    changes_needed: right === 'sample_too_small' ? needed : null,
+    setting: settingFor(severity, supported, right, caught),
   };
 }
 
@@ -64,11 +64,11 @@ function rightToBlockOf({ noise, severity }: RuleFigures, caught: Rate, limit: n
   return severity === 'high' || (caught.interval?.[0] ?? 0) > most ? 'may_block' : 'too_few_catches';
 }
 
-function settingFor(severity: Severity, supported: Cull, standing: RightToBlock, caught: Rate): RuleAdvice['setting'] {
+function settingFor(severity: Severity, supported: Cull, right: RightToBlock, caught: Rate): RuleAdvice['setting'] {
   // With nothing to catch, catching nothing is no fault.
   if (supported === 'delete' && caught.total > 0) return 'off';
   if (severity === 'high') return supported === 'delete' || supported === 'demote' ? 'medium' : null;
-  return standing === 'may_block' ? 'high' : null;
+  return right === 'may_block' ? 'high' : null;
 }
 
 /** The gate is ready if it is at the worst end of every interval, and not ready if it is not even at the best. */
@@ -98,13 +98,13 @@ export function adviseOnGate(sample: Sample, limits: EvalsConfig['gate']): Advic
 }
 
 function openQuestions({ quiet, catches, rules }: Sample, limits: EvalsConfig['gate']): string[] {
-  const question = (claim: string, measured: Rate, limit: number, kind: string) => {
+  const question = (subject: string, measured: Rate, limit: number, kind: string) => {
     const [least, most] = measured.interval ?? [0, 1];
     if (limit < least || limit >= most) return [];
-    if (measured.total === 0) return [`whether ${claim} ${percent(limit)} was not measured: no change is ${kind}`];
+    if (measured.total === 0) return [`whether ${subject} ${percent(limit)} was not measured: no change is ${kind}`];
     const needed = sampleToDecide(measured, limit);
     const size = needed === null ? 'is too close to call' : `needs about ${needed} changes ${kind}`;
-    return [`whether ${claim} ${percent(limit)} ${size} (now ${measured.total})`];
+    return [`whether ${subject} ${percent(limit)} ${size} (now ${measured.total})`];
   };
   return [
     ...question('the quiet rate reaches', quiet, limits.min_quiet, 'left alone'),

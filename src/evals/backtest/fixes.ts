@@ -19,6 +19,21 @@ export const PARALLEL_GIT = 4;
 /** A commit that removes more lines of code than this is a rewrite, whatever it calls itself. */
 const LARGEST_FIX = 100;
 
+const SAYS_FIX =
+  /\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regress(?:ions?|ed)|crash(?:e[sd])?|broken?|revert(?:s|ed)?|CVE-\d+)\b/i;
+const BODY_SAYS_FIX = /^(?:fix(?:e[sd])?:? (?:#\d|https?:)|this (?:fixes|reverts commit) )/im;
+const COSMETIC =
+  /\b(?:typos?|spelling|grammar|wording|docs?|docstrings?|documentation|readme|changelog|comments?|lint(?:s|ing|ers?)?|eslint|flake8|ruff|clippy|rubocop|mypy|pyright|pre-commit|typing|types|type (?:hint|annotation)s?|style|formatting|whitespace|warnings?|ci|flaky)\b|\bfix(?:e[sd])?:? (?:\w+ )?(?:test|spec)s?\b/i;
+/** A prefix that declares the commit to be something else, whatever follows. */
+const OTHER_KIND = /^\[?(?:feat(?:ure)?|chore|refactor|perf|tests?|build|deps|pkg)[\]:(!]|^(?:bump|release|merge) /i;
+const LONGEST_TITLE = 300;
+
+const CODE =
+  /\.(?:[cm]?[jt]sx?|vue|svelte|py|pyx|rb|erb|go|rs|java|kts?|scala|groovy|clj|cs|fs|swift|mm?|c|cc|cpp|cxx|h|hpp|php|pl|pm|lua|dart|exs?|erl|hs|ml|jl|r|zig|sol|sql|tf|(?:ba|z)?sh|ps1)$/i;
+const NOT_SHIPPED =
+  /(?:^|\/)(?:tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e|docs?|examples?|bench(?:es|marks?)?|vendor|dist)\/|(?:^|\/)(?:test_|conftest\.)|[._-](?:test|spec)\.|[a-z]Tests?\./;
+const COMMENT_OR_IMPORT = /^(?:\/[/*]|\*(?:\s|\/|$)|#(?:\s|$)|--\s|(?:import|use|using)\s|from\s\S+\simport\s)/;
+
 /** What the fixes after `since` removed from these files, by each line's `Origin.identity`. */
 export async function removalsByFixes(
   history: History,
@@ -62,21 +77,6 @@ async function withLaterNames({ gitDir, tip }: History, since: string, paths: re
   // Git reads one path a line.
   return new Set([...names].filter((name) => !name.includes('\n')));
 }
-
-const SAYS_FIX =
-  /\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bugs?|regress(?:ions?|ed)|crash(?:e[sd])?|broken?|revert(?:s|ed)?|CVE-\d+)\b/i;
-const BODY_SAYS_FIX = /^(?:fix(?:e[sd])?:? (?:#\d|https?:)|this (?:fixes|reverts commit) )/im;
-const COSMETIC =
-  /\b(?:typos?|spelling|grammar|wording|docs?|docstrings?|documentation|readme|changelog|comments?|lint(?:s|ing|ers?)?|eslint|flake8|ruff|clippy|rubocop|mypy|pyright|pre-commit|typing|types|type (?:hint|annotation)s?|style|formatting|whitespace|warnings?|ci|flaky)\b|\bfix(?:e[sd])?:? (?:\w+ )?(?:test|spec)s?\b/i;
-/** A prefix that declares the commit to be something else, whatever follows. */
-const OTHER_KIND = /^\[?(?:feat(?:ure)?|chore|refactor|perf|tests?|build|deps|pkg)[\]:(!]|^(?:bump|release|merge) /i;
-const LONGEST_TITLE = 300;
-
-const CODE =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|py|pyx|rb|erb|go|rs|java|kts?|scala|groovy|clj|cs|fs|swift|mm?|c|cc|cpp|cxx|h|hpp|php|pl|pm|lua|dart|exs?|erl|hs|ml|jl|r|zig|sol|sql|tf|(?:ba|z)?sh|ps1)$/i;
-const NOT_SHIPPED =
-  /(?:^|\/)(?:tests?|specs?|__tests__|__mocks__|testdata|fixtures|e2e|docs?|examples?|bench(?:es|marks?)?|vendor|dist)\/|(?:^|\/)(?:test_|conftest\.)|[._-](?:test|spec)\.|[a-z]Tests?\./;
-const COMMENT_OR_IMPORT = /^(?:\/[/*]|\*(?:\s|\/|$)|#(?:\s|$)|--\s|(?:import|use|using)\s|from\s\S+\simport\s)/;
 
 export function saysFix({ title, message }: Commit): boolean {
   const words = title.slice(0, LONGEST_TITLE);

@@ -11,6 +11,10 @@ import { runCase, runCases, type CaseRun, type Reviewer } from '../run-cases.js'
 import { sumOf } from '../statistics.js';
 import type { BacktestCase } from './backtest-case.js';
 
+const receiptSchema = z.array(z.object({ tokens: tokensSchema.nullable(), dollars: z.number().min(0).nullable() }));
+
+const UNKNOWN: Call[] = [{ tokens: null, dollars: null }];
+
 /**
  * Reviews the cases under one budget, which reserves each call's worst case before it starts. They are admitted in
  * order, so the cap cuts off the oldest. `journal` is null when nobody is paid: offline, and in agent mode.
@@ -33,15 +37,11 @@ export function runCapped(
   });
 }
 
-const receiptSchema = z.array(z.object({ tokens: tokensSchema.nullable(), dollars: z.number().min(0).nullable() }));
-
-const UNKNOWN: Call[] = [{ tokens: null, dollars: null }];
-
 /**
  * The journal serves an answer for free. This gives such an answer the price that it had, so that a resumed backtest
  * reports the cost of an uninterrupted one, and the cap covers all its runs together.
  */
-export function withReceipts(model: Model, journal: string): Model {
+function withReceipts(model: Model, journal: string): Model {
   const billed = new Map<string, Call[]>();
   return {
     provider: model.provider,

@@ -15,6 +15,11 @@ export const NEAR = 3;
 
 const LONGEST_TITLE = 200;
 
+const CONTEXT = 4;
+const MOST_LINES = 24;
+const MOST_EXCERPTS = 3;
+const LONGEST_LINE = 240;
+
 /** A revert or a fix. */
 export interface LaterFix {
   sha: string;
@@ -32,6 +37,14 @@ export interface TestedChange extends ScoredChange<LaterFix> {
   inferred_label: Label;
   claims: (MatchedCandidate & { code: Excerpt | null })[];
   dollars: number | null;
+}
+
+/** Consecutive lines of one hunk. */
+export interface Excerpt {
+  path: string;
+  /** The side on which the marked lines are cited. */
+  side: Side;
+  lines: (DiffLine & { marked: boolean })[];
 }
 
 export async function testedChange(
@@ -52,11 +65,11 @@ export async function testedChange(
 
   const fixes = await Promise.all(repairs.map((repair) => laterFix(repair, masked, redactor)));
   const scored = scoredChange(run, fixes, ({ location }) => fixNear(location, fileAt(location), fixes));
-  const claims = scored.claims.map(async (claim) => ({
-    ...claim,
-    quote: await redactor.text(claim.quote),
-    reason: await redactor.text(claim.reason),
-    code: codeAt(claim.location, fileAt(claim.location)),
+  const candidates = scored.claims.map(async (candidate) => ({
+    ...candidate,
+    quote: await redactor.text(candidate.quote),
+    reason: await redactor.text(candidate.reason),
+    code: codeAt(candidate.location, fileAt(candidate.location)),
   }));
   return {
     ...scored,
@@ -64,7 +77,7 @@ export async function testedChange(
     date: dayOf(subject.commit),
     inferred_label: label,
     problem: scored.problem && (await redactor.text(scored.problem)),
-    claims: await Promise.all(claims),
+    claims: await Promise.all(candidates),
     dollars: recordOf(result)?.usage.dollars ?? null,
   };
 }
@@ -112,21 +125,8 @@ function codeAt({ side, line, end_line }: Location, file: FileChange | undefined
   return (file && excerptsOf(file, side, numbers)[0]) ?? null;
 }
 
-/** Consecutive lines of one hunk. */
-export interface Excerpt {
-  path: string;
-  /** The side on which the marked lines are cited. */
-  side: Side;
-  lines: (DiffLine & { marked: boolean })[];
-}
-
-const CONTEXT = 4;
-const MOST_LINES = 24;
-const MOST_EXCERPTS = 3;
-const LONGEST_LINE = 240;
-
 /** The first few hunks that hold any of these lines, each cut down to them. `file` must be masked already. */
-export function excerptsOf(file: FileChange, side: Side, numbers: readonly number[]): Excerpt[] {
+function excerptsOf(file: FileChange, side: Side, numbers: readonly number[]): Excerpt[] {
   const wanted = new Set(numbers);
   const isMarked = (line: DiffLine) =>
     side === 'old' ? line.kind === 'removed' && wanted.has(line.oldLine) : wanted.has(line.newLine ?? 0);
@@ -146,7 +146,7 @@ export function excerptsOf(file: FileChange, side: Side, numbers: readonly numbe
 }
 
 /** The line of the new side that stands where a removed line stood. */
-export function lineInPlaceOf(file: FileChange, oldLine: number): number | null {
+function lineInPlaceOf(file: FileChange, oldLine: number): number | null {
   const removed = lineAt(file, 'old', oldLine);
   const lines = file.hunks.find((hunk) => removed && hunk.lines.includes(removed))?.lines ?? [];
   const kept = (line: DiffLine) => line.newLine !== null;

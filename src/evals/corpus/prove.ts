@@ -7,9 +7,20 @@ import type { Row } from './rows.js';
 /** What the corpus that ships must hold. Other corpora may be any size. */
 const LEAST = { defective: 40, clean: 30, languages: 4 };
 
+const SAMPLE = 10_000;
+
+const at = (share: number, step = 0): Rate => rate(Math.round(share * SAMPLE) + step, SAMPLE);
+const over = (share: number) => at(share, 1);
+const under = (share: number) => at(share, -1);
+
 interface Proof {
   summary: string;
   checks: Edge[];
+}
+
+interface Edge {
+  claim: string;
+  holds: boolean;
 }
 
 /** The rows were validated as they were read. No review is run, so quality has no bearing on the proof. */
@@ -29,17 +40,6 @@ export function proveCorpus(rows: readonly Row[], isOwn: boolean, config: EvalsC
     checks: [...(isOwn ? size : []), ...thresholdEdges(config)],
   };
 }
-
-export interface Edge {
-  claim: string;
-  holds: boolean;
-}
-
-const SAMPLE = 10_000;
-
-const at = (share: number, step = 0): Rate => rate(Math.round(share * SAMPLE) + step, SAMPLE);
-const over = (share: number) => at(share, 1);
-const under = (share: number) => at(share, -1);
 
 /** Runs each threshold exactly at its limit and one change past it. */
 export function thresholdEdges(config: EvalsConfig): Edge[] {

@@ -57,10 +57,11 @@ export async function scoreCorpus(
 
 async function judgementOf({ subject, result }: CaseRun<CorpusCase>, { judge, settings }: Scoring): Promise<Judgement> {
   const record = recordOf(result);
-  const claims = record ? candidatesOf(record) : [];
-  if (subject.defects.length === 0 || claims.length === 0) return { kind: 'judged', matches: claims.map(() => null) };
+  const candidates = record ? candidatesOf(record) : [];
+  if (subject.defects.length === 0 || candidates.length === 0)
+    return { kind: 'judged', matches: candidates.map(() => null) };
   if (!judge) return { kind: 'failed', reason: 'there is no model to judge; give --judge DIR' };
-  return judgeCandidates(subject.defects, claims, judge, settings);
+  return judgeCandidates(subject.defects, candidates, judge, settings);
 }
 
 function scored({ judgement, ...run }: Judged): ScoredChange<Defect> {

@@ -12,6 +12,21 @@ import {
 
 const WEIGHTS = { overlap: 0.5, severity: 0.2, suggestion: 0.3 };
 const PENALTIES = { 'no-issues': 0.2, 'no-suggestion': 0.1, repeated: 0.2, stuffed: 0.3 };
+
+const MOST_ISSUES_IN_A_STATEMENT = 3;
+const MOST_FOREIGN_REMEDIES = 4;
+/** The keywords of a group are alternatives, so no honest suggestion needs nearly all of them. */
+const LARGEST_KEYWORD_SHARE = 0.75;
+
+/** A shorter text can be a heading, which needs no grammar. */
+const SHORTEST_WORD_LIST = 12;
+const LEAST_LINKING_SHARE = 0.05;
+const LINKING_WORDS = new Set(
+  (
+    'a an the and or but so as if then than because when which that this it its is are be was has have can should ' +
+    'to of in on at for from with without into via instead use add no not'
+  ).split(' '),
+);
 type Penalty = keyof typeof PENALTIES;
 
 /** Gives the expected answer away, so a player is shown only `reward`. */
@@ -59,32 +74,17 @@ function gistOf({ issues, severity, suggestion }: Action): string {
   return JSON.stringify([[...statements].sort(), severity, plainWords(suggestion)]);
 }
 
-const MOST_ISSUES_IN_A_STATEMENT = 3;
-const MOST_FOREIGN_REMEDIES = 4;
-/** The keywords of a group are alternatives, so no honest suggestion needs nearly all of them. */
-const LARGEST_KEYWORD_SHARE = 0.75;
-
-/** A shorter text can be a heading, which needs no grammar. */
-const SHORTEST_WORD_LIST = 12;
-const LEAST_LINKING_SHARE = 0.05;
-const LINKING_WORDS = new Set(
-  (
-    'a an the and or but so as if then than because when which that this it its is are be was has have can should ' +
-    'to of in on at for from with without into via instead use add no not'
-  ).split(' '),
-);
-
 /** Room for true remarks beyond the expected ones, but not for a list of everything that code can suffer from. */
-export function mostStatements({ issues }: Task): number {
+function mostStatements({ issues }: Task): number {
   return 2 * issues.length + 4;
 }
 
-export function isStuffedStatement(statement: string, tasks: readonly Task[]): boolean {
+function isStuffedStatement(statement: string, tasks: readonly Task[]): boolean {
   const named = tasks.flatMap((task) => issuesNamed(statement, task));
   return named.length > MOST_ISSUES_IN_A_STATEMENT || isWordList(statement);
 }
 
-export function isStuffedSuggestion(suggestion: string, task: Task, tasks: readonly Task[]): boolean {
+function isStuffedSuggestion(suggestion: string, task: Task, tasks: readonly Task[]): boolean {
   const foreign = sumOf(tasks, (other) => (other === task ? 0 : remediesNamed(suggestion, other)));
   const words = plainWords(suggestion);
   const keywords = task.remedies.flat();

@@ -13,7 +13,7 @@ interface GradedCase extends ScoredChange<Expectation> {
   failures: string[];
 }
 
-export interface PackReport {
+interface PackReport {
   answered_by: string[];
   passed: Rate;
   rules: { rule_id: string; precision: Rate; recall: Rate; abstention: Rate }[];
@@ -38,8 +38,8 @@ export function gradePacks(runs: readonly CaseRun<Fixture>[], rubric: Rubric): P
 
 function gradeCase(run: CaseRun<Fixture>): GradedCase {
   const { expected } = run.subject;
-  const change = scoredChange(run, expected.must_fire, (claim) => {
-    const index = expected.must_fire.findIndex((expectation) => meets(claim, expectation));
+  const change = scoredChange(run, expected.must_fire, (candidate) => {
+    const index = expected.must_fire.findIndex((expectation) => meets(candidate, expectation));
     return index < 0 ? null : index;
   });
   if (expected.refusal === undefined) return { ...change, failures: [...reviewFailures(change, expected)] };
@@ -47,7 +47,10 @@ function gradeCase(run: CaseRun<Fixture>): GradedCase {
   return { ...change, failures: refused ? [] : [`it was not refused with "${expected.refusal}"`] };
 }
 
-function meets({ rule_id, location: { file, side, line, end_line } }: DecidedCandidate, { rule, at }: Expectation): boolean {
+function meets(
+  { rule_id, location: { file, side, line, end_line } }: DecidedCandidate,
+  { rule, at }: Expectation,
+): boolean {
   const overlaps = ([first, last]: [number, number]) => line <= last && (end_line ?? line) >= first;
   return rule_id === rule && at.some((place) => place.file === file && place.side === side && overlaps(place.lines));
 }

@@ -11,7 +11,7 @@ const CHECKLIST = 'checklist.md';
 /** The suffix keeps a report from overwriting a review or a scenario in the same folder. */
 export const REPORT_SUFFIX = '.report.json';
 
-export const codeSchema = z
+const codeSchema = z
   .string()
   .trim()
   .toLowerCase()
@@ -26,6 +26,8 @@ const scenarioSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('must_pass'), forbidden: codeList, ...common }),
 ]);
 
+const LARGEST_FILE = 5_000_000;
+
 /** `id` is the name of its file, and of the review that it expects. */
 export type Scenario = z.infer<typeof scenarioSchema> & { id: string };
 
@@ -34,6 +36,8 @@ export interface Suite {
   /** Every code that counts when a review mentions it. */
   codes: string[];
 }
+
+type TextFile = { text: string } | { problem: string };
 
 /** The shipped scenarios, and those of a user's file or folder, which replace any of the same name. */
 export function loadSuite(added: string | undefined): Suite {
@@ -86,7 +90,7 @@ function readScenario(file: string, known: readonly string[]): Scenario {
 }
 
 /** A checklist defines each code that it has in backticks. */
-export function codesDefinedBy(checklist: string): string[] {
+function codesDefinedBy(checklist: string): string[] {
   return [...checklist.matchAll(/`([^`\s]+)`/g)].flatMap(([, quoted]) => codeSchema.safeParse(quoted).data ?? []);
 }
 
@@ -96,10 +100,6 @@ export function codesMentioned(review: string, known: readonly string[]): string
   const text = review.toLowerCase().replace(/[\u2010\u2011]|\\-/g, '-');
   return known.filter((code) => new RegExp(`(?<![a-z0-9][-_]?)${code}(?![-_]?[a-z0-9])`).test(text));
 }
-
-const LARGEST_FILE = 5_000_000;
-
-type TextFile = { text: string } | { problem: string };
 
 export function readTextFile(file: string): TextFile {
   try {

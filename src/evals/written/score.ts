@@ -7,7 +7,9 @@ import { codesMentioned, codesOf, readTextFile, REPORT_SUFFIX, type Scenario, ty
 
 const EXTENSIONS = ['.md', '.txt'];
 
-export interface ScenarioReport {
+const LABELS = { passed: 'PASS', failed: 'FAIL', missing: 'MISSING' };
+
+interface ScenarioReport {
   scenario: string;
   kind: Scenario['kind'];
   status: 'passed' | 'failed' | 'missing';
@@ -63,8 +65,6 @@ function namesIn(folder: string): string[] {
     throw new InputError(`Cannot list ${folder} (${messageOf(cause)}). Give --reviews a folder.`, { cause });
   }
 }
-
-const LABELS = { passed: 'PASS', failed: 'FAIL', missing: 'MISSING' };
 
 export function writeReports(reports: readonly ScenarioReport[], folder: string): void {
   try {

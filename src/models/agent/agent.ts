@@ -4,7 +4,7 @@ import { agentTurn } from '../reply.js';
 import { readAnswer } from './answer.js';
 import { renderRequest } from './request.js';
 
-export interface AgentOptions {
+interface AgentOptions {
   dir: string;
   id: string;
   /** A sentence on where the reviewed tree is. Null for a bare diff. */

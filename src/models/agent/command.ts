@@ -11,7 +11,7 @@ import { MAX_ANSWER_BYTES, parseAnswer, type ParsedAnswer } from './answer.js';
 import { renderRequest } from './request.js';
 import { runShell, type ShellResult } from './shell.js';
 
-export interface AgentCommandOptions {
+interface AgentCommandOptions {
   command: string;
   cwd: string;
   env: Record<string, string | undefined>;

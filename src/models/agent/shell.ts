@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from 'node:child_process';
 
-export interface ShellOptions {
+interface ShellOptions {
   cwd: string;
   env: Record<string, string | undefined>;
   input: string;
@@ -61,6 +61,8 @@ export function runShell(command: string, { cwd, env, input, seconds, maxBytes }
     child.on('exit', () => {
       clearTimeout(timer);
       timer = setTimeout(ended, DRAIN_MS);
+      // Once nothing holds the id, the system may give it to a stranger.
+      if (!hasGroup(pid)) forget(pid);
     });
     child.on('close', ended);
     // A command may end before it has read its input. Its exit code tells why.
@@ -78,9 +80,12 @@ function watch(pid: number): void {
 }
 
 function release(pid: number): void {
-  if (!running.delete(pid)) return;
-  killTree(pid);
-  if (running.size > 0) return;
+  if (running.has(pid)) killTree(pid);
+  forget(pid);
+}
+
+function forget(pid: number): void {
+  if (!running.delete(pid) || running.size > 0) return;
   process.off('exit', releaseAll);
   for (const signal of SIGNALS) process.off(signal, passOn);
 }
@@ -92,6 +97,14 @@ function releaseAll(): void {
 function passOn(signal: NodeJS.Signals): void {
   releaseAll();
   process.kill(process.pid, signal);
+}
+
+function hasGroup(pid: number): boolean {
+  try {
+    return !IS_WINDOWS && process.kill(-pid, 0);
+  } catch {
+    return false;
+  }
 }
 
 function killTree(pid: number): void {

@@ -9,7 +9,7 @@ import { refusalIn } from './errors.js';
 
 const DEFAULT_BASE_URL = 'https://api.anthropic.com';
 
-export interface AnthropicOptions extends ClaudeOptions {
+interface AnthropicOptions extends ClaudeOptions {
   apiKey: string;
   baseUrl: string | undefined;
   proxyEnv: ProxyEnv;

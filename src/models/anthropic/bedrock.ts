@@ -5,7 +5,7 @@ import { failure, type ApiRefusal, type Service } from '../transport/faults.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
 import { cloudRefusalIn } from './errors.js';
 
-export interface BedrockOptions extends ClaudeOptions {
+interface BedrockOptions extends ClaudeOptions {
   env: Record<string, string | undefined>;
   /** Takes the place of AWS's own search for credentials. */
   providerChainResolver?: ClientOptions['providerChainResolver'];

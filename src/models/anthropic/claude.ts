@@ -5,16 +5,13 @@ import type { Provider } from '../../domain/options.js';
 import type { Model, ModelRequest } from '../../review/ports/model.js';
 import { billed } from '../reply.js';
 import { outcomeOfError, type Service } from '../transport/faults.js';
-import { retrier, type Attempt } from '../transport/retry.js';
+import { retrier, type Attempt, type Timing } from '../transport/retry.js';
 import { paramsFor } from './request.js';
 import { StreamedTurn } from './turn.js';
 
-export interface ClaudeOptions {
+export interface ClaudeOptions extends Timing {
   id: string;
   catalog: ModelCatalog;
-  callSeconds: number;
-  /** Waits between retries, in place of the system's timer. */
-  sleep?: ((milliseconds: number) => Promise<void>) | undefined;
 }
 
 type SharedOptions = Pick<
@@ -34,11 +31,15 @@ interface Host {
   client(options: SharedOptions): Client;
 }
 
+/** A first call that hangs holds the others up for no longer than this. */
+const MAX_WAIT_MS = 30_000;
+
 /** One turn is one streamed request to the Messages API, repeated through transient faults. */
-export function claudeModel(host: Host, { id, catalog, callSeconds, sleep }: ClaudeOptions): Model {
+export function claudeModel(host: Host, options: ClaudeOptions): Model {
+  const { id, catalog, callSeconds } = options;
   const info = modelInfo(catalog, id);
   const afterWarmUp = warmUpGate();
-  const retrying = retrier(callSeconds, sleep);
+  const retrying = retrier(options);
   let client: Client | undefined;
   let everAnswered = false;
 
@@ -90,14 +91,11 @@ function clientOf(host: Host): Client {
   return client;
 }
 
-/** A first call that hangs holds the others up for no longer than this. */
-const MAX_WAIT_MS = 30_000;
-
 /**
  * A cached prefix is readable only once the response that wrote it has started, so simultaneous calls would all
  * pay for it. This lets the first call go alone until it reports its start or ends.
  */
-export function warmUpGate(): <T>(call: (onStart: () => void) => Promise<T>) => Promise<T> {
+function warmUpGate(): <T>(call: (onStart: () => void) => Promise<T>) => Promise<T> {
   const opened = new AbortController();
   const open = () => {
     opened.abort();

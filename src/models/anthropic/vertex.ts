@@ -6,7 +6,7 @@ import { failure, type ApiRefusal, type Service } from '../transport/faults.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
 import { cloudRefusalIn } from './errors.js';
 
-export interface VertexOptions extends ClaudeOptions {
+interface VertexOptions extends ClaudeOptions {
   env: Record<string, string | undefined>;
   /** Takes the place of Google's own search for credentials. */
   authClient?: AuthClient;

@@ -4,27 +4,24 @@ import type { Model, ModelRequest } from '../../review/ports/model.js';
 import { billed } from '../reply.js';
 import { Endpoint, failingModel, keyFailure } from '../transport/endpoint.js';
 import { outcomeOfError } from '../transport/faults.js';
-import { retrier, type Attempt } from '../transport/retry.js';
+import { retrier, type Attempt, type Timing } from '../transport/retry.js';
 import { openAiService } from './errors.js';
 import { concession, firstDialect, paramsFor, type Dialect } from './request.js';
 import { lostPrompt, StreamedCompletion } from './turn.js';
 
 const DEFAULT_BASE_URL = 'https://api.openai.com/v1';
 
-export interface OpenAiOptions {
+interface OpenAiOptions extends Timing {
   /** Empty for a server that needs none. */
   apiKey: string;
   env: Record<string, string | undefined>;
   id: string;
   catalog: ModelCatalog;
-  callSeconds: number;
-  /** Waits between retries, in place of the system's timer. */
-  sleep?: ((milliseconds: number) => Promise<void>) | undefined;
 }
 
 /** One turn is one streamed chat completion, rephrased while the server refuses a parameter that can be spared. */
 export function openAiModel(options: OpenAiOptions): Model {
-  const { env, id, catalog, callSeconds, sleep } = options;
+  const { env, id, catalog, callSeconds } = options;
   const apiKey = options.apiKey.trim();
   const endpoint =
     (apiKey && keyFailure('The OpenAI API key', apiKey)) ||
@@ -35,7 +32,7 @@ export function openAiModel(options: OpenAiOptions): Model {
   const service = openAiService(endpoint, { id, hasKey: apiKey !== '', isOpenAi });
   const client = new Client(endpoint, { ...options, apiKey });
   const info = modelInfo(catalog, id);
-  const retrying = retrier(callSeconds, sleep);
+  const retrying = retrier(options);
   let learned = firstDialect(isOpenAi);
   let everAnswered = false;
 

@@ -7,6 +7,20 @@ import type { Refusal } from '../transport/faults.js';
 /** Only these three are common to the servers. */
 const EFFORT = { low: 'low', medium: 'medium', high: 'high', xhigh: 'high', max: 'high' } as const;
 
+/** How a server wants to be asked. No server announces this, so it is learned from what it refuses. */
+export interface Dialect {
+  /** Ollama silently ignores the newer name, and OpenAI's reasoning models refuse the older. */
+  limitName: 'max_tokens' | 'max_completion_tokens';
+  /** False leaves the length of the answer to the server, which has less room than was asked for. */
+  limited: boolean;
+  /** Some models take no effort, and some take tools only with reasoning turned off. */
+  effort: 'asked' | 'omitted' | 'none';
+  /** `required`, as a string: llama.cpp ignores an object, and vLLM refuses `auto` unless started for it. */
+  toolRequired: boolean;
+  strict: boolean;
+  asksUsage: boolean;
+}
+
 export function paramsFor(
   request: ModelRequest,
   model: string,
@@ -44,20 +58,6 @@ function fromUser({ results, text }: UserMessage): OpenAI.ChatCompletionMessageP
 
 function fromAssistant({ native }: AssistantMessage): OpenAI.ChatCompletionMessageParam[] {
   return [native as OpenAI.ChatCompletionAssistantMessageParam];
-}
-
-/** How a server wants to be asked. No server announces this, so it is learned from what it refuses. */
-export interface Dialect {
-  /** Ollama silently ignores the newer name, and OpenAI's reasoning models refuse the older. */
-  limitName: 'max_tokens' | 'max_completion_tokens';
-  /** False leaves the length of the answer to the server, which has less room than was asked for. */
-  limited: boolean;
-  /** Some models take no effort, and some take tools only with reasoning turned off. */
-  effort: 'asked' | 'omitted' | 'none';
-  /** `required`, as a string: llama.cpp ignores an object, and vLLM refuses `auto` unless started for it. */
-  toolRequired: boolean;
-  strict: boolean;
-  asksUsage: boolean;
 }
 
 export function firstDialect(isOpenAi: boolean): Dialect {

@@ -30,6 +30,14 @@ const chunkSchema = z.object({
   usage: usageSchema.nullish().catch(null),
 });
 
+/** Tokenizers split words, numbers and runs of punctuation further, and almost never join two of them. */
+const PIECE = /[\p{L}\p{M}]{1,64}|\p{N}{1,64}|[^\s\p{L}\p{M}\p{N}]{2,64}/gu;
+
+/** Room for a tokenizer that does join some. */
+const TOLERANCE = 0.9;
+
+const SMALLEST_CONTEXT = 2048;
+
 interface PartialCall {
   index: number;
   id: string;
@@ -124,14 +132,6 @@ function turn(content: string, calls: ToolCall[]): Answer {
       : { role: 'assistant', content: content.trim() || '(no answer)' };
   return { kind: 'turn', message: { role: 'assistant', calls, native } };
 }
-
-/** Tokenizers split words, numbers and runs of punctuation further, and almost never join two of them. */
-const PIECE = /[\p{L}\p{M}]{1,64}|\p{N}{1,64}|[^\s\p{L}\p{M}\p{N}]{2,64}/gu;
-
-/** Room for a tokenizer that does join some. */
-const TOLERANCE = 0.9;
-
-const SMALLEST_CONTEXT = 2048;
 
 /**
  * Ollama drops what does not fit its context and answers anyway, and only its count of the prompt shows it.

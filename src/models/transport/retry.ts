@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import type { Call } from '../../domain/usage.js';
 import type { Failure, ModelReply } from '../../review/ports/model.js';
 
@@ -18,13 +18,20 @@ export interface Fault {
 
 export type Attempt = ModelReply | { kind: 'fault'; fault: Fault; calls: Call[] };
 
+export interface Timing {
+  /** For one turn, with all its attempts. */
+  callSeconds: number;
+  /** Takes the place of the real wait between attempts. */
+  sleep?: ((ms: number) => Promise<void>) | undefined;
+}
+
 type Retrier = (attempt: (deadline: AbortSignal) => Promise<Attempt>) => Promise<ModelReply>;
 
 /**
  * Repeats each attempt that is given to it through transient faults, for at most `callSeconds`.
  * Once a lasting fault has ended one, no further attempt is made for any.
  */
-export function retrier(callSeconds: number, wait: (ms: number) => Promise<void> = sleep): Retrier {
+export function retrier({ callSeconds, sleep = setTimeout }: Timing): Retrier {
   let lasting: Failure | undefined;
   return async (attempt) => {
     const endsAt = performance.now() + callSeconds * 1000;
@@ -40,7 +47,7 @@ export function retrier(callSeconds: number, wait: (ms: number) => Promise<void>
         if (result.fault.lasting) lasting = result.fault.failure;
         return { kind: 'failure', failure: result.fault.failure, calls };
       }
-      await wait(delay);
+      await sleep(delay);
     }
     return { kind: 'failure', failure: lasting, calls };
   };

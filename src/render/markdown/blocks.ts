@@ -11,6 +11,20 @@ export interface Block {
 
 export const BLOCK_GAP = '\n\n';
 
+const ICONS: Record<Verdict | 'ERROR', string> = {
+  APPROVE: '✅',
+  REQUEST_CHANGES: '🟠',
+  BLOCK: '⛔',
+  SKIPPED: '⚪',
+  ERROR: '❌',
+};
+
+export const SEVERITY_LABELS: Record<Severity, string> = {
+  high: '🔴&nbsp;**High**',
+  medium: '🟠&nbsp;**Medium**',
+  low: '🟡&nbsp;**Low**',
+};
+
 /** Lines under an opening that stays when they are gone. */
 export function titled(opening: string, lines: string[]): Block {
   return { lines, frame: (body) => `${opening}\n${body}`.trimEnd() };
@@ -53,20 +67,6 @@ function longestFrame(block: Block): number {
   const all = block.lines.length;
   return Math.max(...[0, all - 1, all].map((kept) => block.frame('', kept).length));
 }
-
-const ICONS: Record<Verdict | 'ERROR', string> = {
-  APPROVE: '✅',
-  REQUEST_CHANGES: '🟠',
-  BLOCK: '⛔',
-  SKIPPED: '⚪',
-  ERROR: '❌',
-};
-
-export const SEVERITY_LABELS: Record<Severity, string> = {
-  high: '🔴&nbsp;**High**',
-  medium: '🟠&nbsp;**Medium**',
-  low: '🟡&nbsp;**Low**',
-};
 
 /** The first line of a comment or a job summary. `headline` is trusted. */
 export function heading(verdict: Verdict | 'ERROR', headline: string): string {

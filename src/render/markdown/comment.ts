@@ -34,6 +34,12 @@ const SETTINGS_HEAD = tableHead(['Setting', 'Value', 'Origin']);
 const COMMANDS =
   'Maintainers can comment `/lazycoder dismiss ID reason`, `/lazycoder accept reason` or `/lazycoder review`.';
 
+export interface NotReviewed {
+  verdict: 'SKIPPED' | 'ERROR';
+  reason: string;
+  headSha: string | null;
+}
+
 /** The sticky comment or the job summary, in at most `maxChars` characters. It holds no HTML comment. */
 export function renderComment(record: ReviewRecord, options: CommentOptions): string {
   const facts = outline(record);
@@ -161,12 +167,6 @@ function shortened(findings: number, { runUrl }: CommentOptions): string {
   const what = findings > 0 ? `${counted(findings, 'finding')} left out` : 'Some detail left out';
   const report = runUrl === null ? 'full report (the `report-path` output)' : link('full report', runUrl);
   return `**${what} for length.** See the ${report}.`;
-}
-
-export interface NotReviewed {
-  verdict: 'SKIPPED' | 'ERROR';
-  reason: string;
-  headSha: string | null;
 }
 
 /** The job summary of a run that left no record. */

@@ -13,6 +13,9 @@ import { STYLE } from './style.js';
 const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');
 const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`;
 
+const STEPS = [0.2, 0.4, 0.6, 0.8, 1];
+const TICKS = [0, 0.25, 0.5, 0.75, 1];
+
 /** One file that loads nothing and runs nothing. */
 export function renderPage(report: BacktestReport): string {
   const { catches, quiet, cost: spent, changes } = report;
@@ -55,11 +58,8 @@ function adviceCard({ advice, rules }: BacktestReport): Markup {
 <figure><figcaption>.lazycoder.yml</figcaption><pre>${lines.map((line) => markup`${line}\n`)}</pre></figure></div>`;
 }
 
-const STEPS = [0.2, 0.4, 0.6, 0.8, 1];
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
-
 /** A row for each rule, noisiest first: its noise as a dot inside its interval, against the limit for blocking. */
-export function ruleChart({ rules, thresholds, advice }: BacktestReport): Markup {
+function ruleChart({ rules, thresholds, advice }: BacktestReport): Markup {
   const limit = thresholds.gate.max_high_rule_noise;
   const widest = Math.max(limit, ...rules.map(({ noise }) => noise.interval?.[1] ?? 0));
   const scale = STEPS.find((step) => step >= widest) ?? 1;
