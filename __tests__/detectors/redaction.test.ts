@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { createRedactor, redactChange } from '../../src/detectors/secrets/redactor.js';
+import { maskFiles } from '../../src/review/mask.js';
+import { createRedactor } from '../../src/detectors/secrets/redactor.js';
 import { linesOf } from '../../src/domain/change.js';
 import { MASK } from '../../src/domain/defect-code.js';
 import { added, changed, KEY_BODY, marker, noise, PRIVATE_KEY, TOKENS } from './secrets-samples.js';
@@ -54,7 +55,7 @@ describe('a value found in the change', () => {
   test('is masked in every file, whatever their order, and in later text', async () => {
     for (const ordered of [files, files.toReversed()]) {
       const redactor = createRedactor([]);
-      const change = await redactChange(redactor, { files: ordered, sha256: '' });
+      const change = { files: await maskFiles(ordered, redactor) };
       expect(change.files.flatMap(textsOf).sort()).toEqual([`login("${MASK}")`, `password = "${MASK}"`]);
       expect(await redactor.text(`It is ${PASSWORD}.`)).toBe(`It is ${MASK}.`);
     }

@@ -9,9 +9,9 @@ import { conclude } from '../../src/domain/build-record.js';
 import { lineAt } from '../../src/domain/change.js';
 import { decodeText } from '../../src/domain/decode.js';
 import { parseAnswer } from '../../src/models/agent/answer.js';
-import { readReview } from '../../src/review/review-answer.js';
-import { readTriage } from '../../src/review/triage-answer.js';
-import { weigh } from '../../src/review/weigh.js';
+import { readReview } from '../../src/review/find/answer.js';
+import { readTriage } from '../../src/review/triage/answer.js';
+import { decide } from '../../src/review/weigh.js';
 import { attributePattern, pathPattern } from '../../src/settings/globs.js';
 import { readLog } from '../../src/store/decision-log.js';
 import { load } from '../settings/loading.js';
@@ -130,13 +130,13 @@ describe('answers', () => {
   test('a review cites only lines that are shown, and drops no finding without naming a problem', () =>
     holds(400, [mutatedJson([review])], (input) => {
       const { value, problems } = readReview(input, unit, RUBRIC);
-      for (const { location, quote } of value.claims)
+      for (const { location, quote } of value.candidates)
         expect(lineAt(unit.files[0], location.side, location.line).text).toBe(quote);
-      if (problems.length === 0) expect(value.claims).toHaveLength(input.findings.length);
+      if (problems.length === 0) expect(value.candidates).toHaveLength(input.findings.length);
     }));
 
   test('a triage leaves a candidate unresolved only with a problem named', () => {
-    const { claims } = readReview(review, unit, RUBRIC).value;
+    const { candidates } = readReview(review, unit, RUBRIC).value;
     const decision = {
       why: 'Checked.',
       truth: 'confirmed',
@@ -150,10 +150,10 @@ describe('answers', () => {
       { ...decision, id: 'C2', duplicate_of: 'C1' },
     ];
     return holds(400, [mutatedJson([{ decisions }])], (input) => {
-      const { value, problems } = readTriage(input, claims.length, RUBRIC);
-      const rulings = weigh(claims, value, { rubric: RUBRIC, rulesOff: [], undecided: 'Triage failed.' });
-      expect(rulings).toHaveLength(claims.length);
-      expect(rulings.some(({ fate }) => fate === 'unresolved')).toBe(problems.length > 0);
+      const { value, problems } = readTriage(input, candidates.length, RUBRIC);
+      const terms = { rubric: RUBRIC, scopes: new Map(), dismissals: new Map() };
+      const decided = candidates.map((candidate, index) => decide({ ...candidate, triage: value.get(index) }, terms));
+      expect(decided.some(({ kind }) => kind === 'unresolved')).toBe(problems.length > 0);
     });
   });
 });

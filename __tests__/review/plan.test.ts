@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { linesOf } from '../../src/domain/change.js';
-import { planUnits } from '../../src/review/plan/pack.js';
+import { packFiles } from '../../src/review/plan/pack.js';
 import { changeOf, manyFiles, settingsWith } from '../support/review-job.js';
 
 const BUDGET = settingsWith().guardrails.limits.unit_tokens;
 const pathsOf = (units) => units.map((unit) => unit.files.map((file) => file.path));
 
 test('9 files and 25 KB are one unit', () => {
-  expect(planUnits(changeOf(manyFiles(9, 2800)).files, BUDGET)).toHaveLength(1);
+  expect(packFiles(changeOf(manyFiles(9, 2800)).files, BUDGET)).toHaveLength(1);
 });
 
 test('a test goes with its subject, although its folder sorts elsewhere', () => {
@@ -18,14 +18,14 @@ test('a test goes with its subject, although its folder sorts elsewhere', () => 
     'tests/test_cart.py': lines,
     'tests/test_users.py': lines,
   });
-  expect(pathsOf(planUnits(files, 280))).toEqual([
+  expect(pathsOf(packFiles(files, 280))).toEqual([
     ['app/cart.py', 'tests/test_cart.py'],
     ['app/users.py', 'tests/test_users.py'],
   ]);
 });
 
 test('a huge file spans several units with distinct ids', () => {
-  const units = planUnits(changeOf(manyFiles(1, 200_000)).files, BUDGET);
+  const units = packFiles(changeOf(manyFiles(1, 200_000)).files, BUDGET);
   expect(new Set(units.map(({ id }) => id)).size).toBe(4);
 });
 
@@ -42,11 +42,11 @@ test('every line is in exactly one unit, whatever the order of the files', () =>
   fc.assert(
     fc.property(files, fc.integer({ min: 20, max: 600 }), (given, budget) => {
       const change = changeOf(given);
-      const units = planUnits(change.files, budget);
+      const units = packFiles(change.files, budget);
       expect(everyLine(units.flatMap((unit) => unit.files))).toEqual(everyLine(change.files));
       expect(new Set(units.map(({ id }) => id)).size).toBe(units.length);
       for (const paths of pathsOf(units)) expect(new Set(paths).size).toBe(paths.length);
-      expect(planUnits(change.files.toReversed(), budget)).toEqual(units);
+      expect(packFiles(change.files.toReversed(), budget)).toEqual(units);
     }),
     { seed: 17, numRuns: 200 },
   );

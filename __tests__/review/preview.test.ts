@@ -1,4 +1,4 @@
-import { previewChange } from '../../src/app/preview-change.js';
+import { previewChange } from '../../src/app/review-change.js';
 import { settingsOf } from '../settings/loading.js';
 import { changeOf, manyFiles } from '../support/review-job.js';
 

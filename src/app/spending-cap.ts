@@ -6,10 +6,10 @@ import type { Model } from '../review/ports/model.js';
 import type { Settings } from '../settings/settings.js';
 
 /** The cap for one run, given what its pull request has cost so far. `spent` is undefined outside a pull request. */
-export function spendingCap(settings: Settings, model: Model, spent: number | undefined): Cap {
+export function spendingCap(settings: Settings, model: Model | null, spent: number | undefined): Cap {
   const { maxCost, maxPrCost, maxRunTokens } = settings;
   // An agent answers in its own time and at its own cost.
-  if (model.provider === 'agent') return { amount: 0, costOf: () => 0, message: '' };
+  if (model === null || model.provider === 'agent') return { amount: 0, costOf: () => 0, message: '' };
 
   const info = model.provider === 'agent-command' ? undefined : modelInfo(settings.catalog, model.id);
   if (dollarsFor(NO_TOKENS, info) === null) {

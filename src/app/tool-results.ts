@@ -3,14 +3,13 @@ import { readOutput } from '../checks/readers/output.js';
 import { readSarif } from '../checks/readers/sarif.js';
 import { readReportFile } from '../checks/report-file.js';
 import { parseResultFile, type ResultFile } from '../checks/result-file.js';
-import { createRedactor, redactChange } from '../detectors/secrets/redactor.js';
 import { lineAt } from '../domain/change.js';
 import type { Check, CheckEntry, Diagnostic, ToolResults } from '../domain/check.js';
 import { InputError } from '../domain/errors.js';
 import { CORRECTNESS_RULE, SECURITY_RULE } from '../domain/rubric.js';
 import { counted } from '../domain/text.js';
-import { maskProse } from './mask-prose.js';
-import type { ReviewJob } from './review-change.js';
+import { maskProse } from '../review/mask.js';
+import { maskTogether, type ReviewJob } from './review-change.js';
 
 export interface ToolSources {
   /** What `lazycoder checks` wrote. If it is missing, no check ran. */
@@ -109,8 +108,7 @@ export async function fitToKeep(
   toolResults: ToolResults,
 ): Promise<ToolResults> {
   if (toolResults.checks.length + toolResults.diagnostics.length === 0) return toolResults;
-  const redactor = createRedactor(job.credentials);
-  const { files } = await redactChange(redactor, job.change);
+  const { files, redactor } = await maskTogether(job.change.files, job.credentials);
   const byPath = new Map(files.map((file) => [file.path, file]));
   const diagnostics = toolResults.diagnostics.filter((diagnostic) => {
     const file = byPath.get(diagnostic.path);

@@ -23,6 +23,10 @@ export function createDetectors(head: Source | null): Detectors {
     },
     scanSkipped: (file) => scanSecrets(file, 'known-formats'),
     examine: (code, file, line) => examine(code, file, line, head),
+    async isSoundFix(location, fix) {
+      const file = await head?.read(location.file);
+      return file?.kind === 'text' && (await import('./fix-check.js')).isSoundFix(file.text, location, fix);
+    },
   };
 }
 

@@ -15,13 +15,11 @@ export function fingerprinter(
   taken: ReadonlySet<string> = new Set(),
 ): (ruleId: string, location: Location) => string {
   const byPath = new Map(files.map((file) => [file.path, file]));
-  const indexes = new Map<string, Map<string, Anchored>>();
   const issued = new Map<string, number>();
 
   return (ruleId, { file: path, side, line }) => {
     const file = byPath.get(path);
-    if (file && !indexes.has(path)) indexes.set(path, anchorsOf(file));
-    const anchor = indexes.get(path)?.get(`${side} ${line}`)?.anchor;
+    const anchor = file && anchorsOf(file).get(`${side} ${line}`)?.anchor;
     if (anchor === undefined) throw new Error(`${path}:${line} is not a line of the change`);
 
     const identity = `${ruleId} ${anchor} `;
@@ -40,6 +38,15 @@ export interface Anchored {
 
 /** Every line of a file's hunks, under its side and number, as in "new 12". */
 export function anchorsOf(file: FileChange): Map<string, Anchored> {
+  const anchors = indexes.get(file) ?? indexOf(file);
+  indexes.set(file, anchors);
+  return anchors;
+}
+
+/** A file with many findings is asked about many times. */
+const indexes = new WeakMap<FileChange, Map<string, Anchored>>();
+
+function indexOf(file: FileChange): Map<string, Anchored> {
   const seen = new Map<string, number>();
   return new Map(
     linesOf(file).map((line) => {

@@ -33,6 +33,11 @@ export const rubricSchema = z
   });
 export type Rubric = readonly Rule[];
 
+/** A rule that the rubric lacks weighs least. */
+export function severityOf(rubric: Rubric, ruleId: string): Severity {
+  return rubric.find(({ id }) => id === ruleId)?.severity_if_unjustified ?? 'low';
+}
+
 export function rubricSha256(rubric: Rubric): string {
   return sha256(JSON.stringify(rubric));
 }

@@ -13,12 +13,18 @@ export type Tokens = z.infer<typeof tokensSchema>;
 
 export const NO_TOKENS: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
 
-export type Stage = 'find' | 'triage' | 'merge';
+type Stage = 'find' | 'triage' | 'merge';
 
 /** One call to a model. What was not reported, or has no known price, is null: unknown, not free. */
 export interface Call {
   tokens: Tokens | null;
   dollars: number | null;
+}
+
+export type StagedCall = Call & { stage: Stage };
+
+export function inStage(stage: Stage, calls: readonly Call[]): StagedCall[] {
+  return calls.map((call) => ({ ...call, stage }));
 }
 
 const totalsSchema = tokensSchema.extend({
@@ -32,7 +38,7 @@ export type Totals = z.infer<typeof totalsSchema>;
 export const usageSchema = totalsSchema.extend({ stages: z.record(z.string(), totalsSchema) });
 export type Usage = z.infer<typeof usageSchema>;
 
-export function totalUsage(calls: readonly (Call & { stage: Stage })[]): Usage {
+export function totalUsage(calls: readonly StagedCall[]): Usage {
   const stages = [...new Set(calls.map((call) => call.stage))].sort();
   return {
     ...total(calls),

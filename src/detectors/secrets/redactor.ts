@@ -1,4 +1,4 @@
-import type { Change, FileChange } from '../../domain/change.js';
+import type { FileChange } from '../../domain/change.js';
 import { MASK } from '../../domain/defect-code.js';
 import type { Redactor } from '../../review/ports/detectors.js';
 import { findSecrets, secretsIn } from './find.js';
@@ -29,12 +29,6 @@ export function createRedactor(credentials: readonly string[]): Redactor {
       return ranges.length === 0 ? file : withRows(file, mask(text, ranges).split('\n'));
     },
   };
-}
-
-/** The first pass only learns, so a value found in any file is masked in all of them, whatever their order. */
-export async function redactChange(redactor: Redactor, change: Change): Promise<Change> {
-  for (const file of change.files) await redactor.file(file);
-  return { ...change, files: await Promise.all(change.files.map((file) => redactor.file(file))) };
 }
 
 function withRows(file: FileChange, rows: readonly string[]): FileChange {

@@ -1,4 +1,4 @@
-import { previewChange } from '../../app/preview-change.js';
+import { previewChange } from '../../app/review-change.js';
 import { InputError } from '../../domain/errors.js';
 import type { Preview } from '../../domain/preview.js';
 import type { Settings } from '../../settings/settings.js';

@@ -28,10 +28,11 @@ export function runCapped(
   const model = reviewer.modelFor(null, 'backtest');
   if (model === null || journal === null) return runCases(cases, reviewer);
 
-  const budget = new Budget(spendingCap(settings, model, 0), withReceipts(model, journal));
+  const budget = new Budget(spendingCap(settings, model, 0));
+  const receipted = withReceipts(model, journal);
   return runCases(cases, reviewer, async (subject) => {
     const tokens = sumOf(subject.preview?.units ?? [], (unit) => unit.input_tokens);
-    const account = await budget.admit(tokens * TYPICAL_BYTES_PER_TOKEN, settings.maxTokens);
+    const account = await budget.admit(receipted, tokens * TYPICAL_BYTES_PER_TOKEN, settings.maxTokens);
     if (!account) return { kind: 'refused', reason: budget.message };
     return runCase(subject, { ...reviewer, modelFor: () => account.model }).finally(() => account.close());
   });

@@ -1,9 +1,8 @@
+import { maskTogether } from '../../app/review-change.js';
 import { lineAt, type DiffLine, type FileChange, type Side } from '../../domain/change.js';
 import type { Location } from '../../domain/finding.js';
 import { clip } from '../../domain/text.js';
 import type { Redactor } from '../../review/ports/detectors.js';
-import { prepare } from '../../review/prepare/prepare.js';
-import { jobOf } from '../case.js';
 import { recordOf, type CaseRun, type Reviewer } from '../run-cases.js';
 import { scoredChange, type MatchedCandidate, type ScoredChange } from '../scored-change.js';
 import { unreadable, type BacktestCase } from './backtest-case.js';
@@ -50,17 +49,15 @@ export interface Excerpt {
 export async function testedChange(
   run: CaseRun<BacktestCase>,
   { label, repairs }: Inference,
-  { settings, credentials }: Pick<Reviewer, 'settings' | 'credentials'>,
+  { credentials }: Pick<Reviewer, 'credentials'>,
 ): Promise<TestedChange> {
   const { subject, result } = run;
   const material = await subject.open().catch(unreadable);
   const files = material?.change.files ?? [];
   // Masked together, so that a secret which only a fix gives away is masked in the change too.
   const together = [...new Set([...files, ...repairs.flatMap(filesOf)])];
-  const change = { files: together, sha256: '' };
-  const prepared = await prepare(jobOf({ change, description: null, base: null, head: null }, settings, credentials));
-  const { redactor } = prepared;
-  const masked = (file: FileChange | undefined) => file && prepared.files[together.indexOf(file)];
+  const { redactor, files: maskedFiles } = await maskTogether(together, credentials);
+  const masked = (file: FileChange | undefined) => file && maskedFiles[together.indexOf(file)];
   const fileAt = ({ file }: Location) => masked(files.find(({ path }) => path === file));
 
   const fixes = await Promise.all(repairs.map((repair) => laterFix(repair, masked, redactor)));

@@ -69,7 +69,7 @@ export async function judgeCandidates(
     effort: reviewEffort,
     read: (input) => readMatches(input, claimLabels, defectLabels),
   });
-  if (response.kind === 'pending') return { kind: 'pending', pending: response.pending };
+  if (response.setback?.kind === 'pending') return response.setback;
   if (response.setback) return { kind: 'failed', reason: response.setback.message };
   return { kind: 'judged', matches: response.values.at(-1) ?? [] };
 }

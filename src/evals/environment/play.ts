@@ -37,7 +37,7 @@ export async function playEpisode(
       effort: reviewEffort,
       read: readAction,
     });
-    if (response.kind === 'pending') return { kind: 'pending', pending: response.pending };
+    if (response.setback?.kind === 'pending') return response.setback;
     const action = response.values.at(-1);
     if (response.setback || !action) return { kind: 'failed', reason: response.setback?.message ?? 'No answer came.' };
     episode.step(action);

@@ -1,6 +1,5 @@
 import type { Call, Tokens } from '../../domain/usage.js';
 import type { Model, ModelReply, ModelRequest } from '../ports/model.js';
-import { SUBMIT_REVIEW } from './tools.js';
 
 /** A cap, in whatever `costOf` measures: dollars, or tokens where there is no price. */
 export interface Cap {
@@ -31,10 +30,7 @@ export class Budget {
   private waiters: (() => void)[] = [];
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(
-    private readonly cap: Cap,
-    private readonly model: Model,
-  ) {
+  constructor(private readonly cap: Cap) {
     this.free = cap.amount;
   }
 
@@ -46,25 +42,26 @@ export class Budget {
    * Units are admitted in the order of asking. Null means that this one does not fit even with nothing else under
    * way; no later one is then admitted, so what gets reviewed does not depend on the order of answers.
    */
-  admit(promptBytes: number, maxTokens: number): Promise<Account | null> {
+  admit(model: Model, promptBytes: number, maxTokens: number): Promise<Account | null> {
     const admitted = this.queue.then(async () => {
       const triage = this.worstCase(promptBytes, Math.min(maxTokens, 2 * LEAST_OUTPUT));
       const wanted = this.worstCase(promptBytes, maxTokens) + triage;
       while (!this.exhausted && wanted > this.free && this.open > 0) await this.change();
       this.exhausted ||= this.worstCase(promptBytes, Math.min(maxTokens, LEAST_OUTPUT)) + triage > this.free;
-      return this.exhausted ? null : this.account(Math.min(wanted, this.free), triage);
+      return this.exhausted ? null : this.account(model, Math.min(wanted, this.free), triage);
     });
     this.queue = admitted;
     return admitted;
   }
 
-  /** Holds `held` for its calls. While finding, `keptBack` of that stays untouched for triage. */
-  account(held = 0, keptBack = 0): Account {
+  /** Holds `held` for its calls. During its first stage, `keptBack` of that stays untouched for the next. */
+  account(model: Model, held = 0, keptBack = 0): Account {
     this.free -= held;
     this.open += 1;
+    let firstTool: string | undefined;
     const send = async (request: ModelRequest): Promise<ModelReply> => {
       const bytes = Buffer.byteLength(JSON.stringify(request));
-      const keep = request.answerTool === SUBMIT_REVIEW ? Math.min(keptBack, held) : 0;
+      const keep = request.answerTool === (firstTool ??= request.answerTool) ? Math.min(keptBack, held) : 0;
       const available = () => this.free + held - keep;
       while (this.worstCase(bytes, request.maxTokens) > available() && this.running > 0) await this.change();
 
@@ -73,21 +70,27 @@ export class Budget {
       const reserved = this.worstCase(bytes, maxTokens);
       this.free += held - keep - reserved;
       held = keep;
-      return this.spend({ ...request, maxTokens }, reserved);
+      return this.spend(model, { ...request, maxTokens }, reserved);
     };
     const close = () => {
       this.free += held;
       this.open -= 1;
       this.announce();
     };
-    return { model: { provider: this.model.provider, id: this.model.id, send }, close };
+    return { model: { provider: model.provider, id: model.id, send }, close };
   }
 
-  private async spend(request: ModelRequest, reserved: number): Promise<ModelReply> {
+  /** For a unit that was not admitted. */
+  refusal({ provider, id }: Model): Account {
+    const send = () => Promise.resolve<ModelReply>({ kind: 'over-budget', reason: this.cap.message, calls: [] });
+    return { model: { provider, id, send }, close: () => undefined };
+  }
+
+  private async spend(model: Model, request: ModelRequest, reserved: number): Promise<ModelReply> {
     let calls: Call[] = [];
     this.running += 1;
     try {
-      const reply = await this.model.send(request);
+      const reply = await model.send(request);
       ({ calls } = reply);
       return reply;
     } finally {

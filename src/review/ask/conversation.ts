@@ -27,14 +27,15 @@ export interface Question<T> {
 
 /** Why a question has no faultless answer. */
 export type Setback = { message: string } & (
-  { kind: 'unusable' | 'too-large' | 'over-budget' } | { kind: 'failure'; failure: Failure }
+  { kind: 'unusable' | 'too-large' | 'over-budget' } | { kind: 'failure'; failure: Failure } | { kind: 'pending'; pending: Pending }
 );
 
-export type Response<T> = { calls: Call[] } & (
-  | { kind: 'pending'; pending: Pending }
-  /** `values` holds what was usable of each attempt, oldest first, so that nothing paid for is lost. */
-  | { kind: 'ended'; values: T[]; setback: Setback | null }
-);
+interface Response<T> {
+  /** What was usable of each attempt, oldest first, so that nothing paid for is lost. */
+  values: T[];
+  calls: Call[];
+  setback: Setback | null;
+}
 
 const MOST_PROBLEMS_TOLD = 20;
 
@@ -53,7 +54,7 @@ export class Conversation {
     const { answerTool, effort } = question;
     const calls: Call[] = [];
     const values: T[] = [];
-    const end = (setback: Setback | null): Response<T> => ({ kind: 'ended', calls, values, setback });
+    const end = (setback: Setback | null): Response<T> => ({ values, calls, setback });
     let { maxTokens } = this.respondent;
     let fault: string | null = null;
     let [sentBack, repeated] = [false, false];
@@ -64,8 +65,10 @@ export class Conversation {
       calls.push(...reply.calls);
 
       switch (reply.kind) {
-        case 'pending':
-          return { kind: 'pending', calls, pending: { ...reply.pending, problem: reply.pending.problem ?? fault } };
+        case 'pending': {
+          const pending = { ...reply.pending, problem: reply.pending.problem ?? fault };
+          return end({ kind: 'pending', pending, message: 'An agent has yet to answer.' });
+        }
         case 'failure':
           return end({ kind: 'failure', failure: reply.failure, message: reply.failure.message });
         case 'over-budget':

@@ -3,15 +3,31 @@ import type { Limits } from '../../domain/guardrails.js';
 import { sha256 } from '../../domain/hash.js';
 import type { Lookup } from '../../domain/record.js';
 import { describeIssue } from '../../domain/schema-issue.js';
-import type { CallResult, ToolCall } from '../ports/model.js';
+import type { CallResult, Tool, ToolCall } from '../ports/model.js';
 import { fence } from './listing.js';
 import type { RepositoryView } from './repository-view.js';
-import { LOOKUP_INPUTS } from './tools.js';
+import { strictTool } from './tools.js';
+
+const INPUTS = {
+  read_file: z
+    .object({ path: z.string(), from_line: z.int(), to_line: z.int() })
+    .describe('Reads lines of a file as it is after the change. In a changed file the change is marked.'),
+  search: z
+    .object({ text: z.string(), path: z.string().describe('A folder or a file, or "" for the whole repository.') })
+    .describe('Finds the lines that hold this text exactly. It is not a regular expression.'),
+  list_files: z
+    .object({ path: z.string().describe('A folder, or "" for the root.') })
+    .describe('Lists the files and folders directly inside a folder.'),
+};
+
+export function lookUpTools(): Tool[] {
+  return Object.entries(INPUTS).map(([name, input]) => strictTool(name, input));
+}
 
 const SPENT = 'The look-up budget is spent. Answer with what you have.';
 
 /** Serves one stage's look-ups within its budget, and notes each of them for the record. */
-export class LookupDesk {
+export class LookUps {
   readonly served: Lookup[] = [];
   private calls = 0;
   private bytes = 0;
@@ -24,7 +40,7 @@ export class LookupDesk {
 
   /** Null when the call is not a look-up, or the budget is spent. */
   async serve({ id, name, input }: ToolCall): Promise<CallResult | null> {
-    if (!Object.hasOwn(LOOKUP_INPUTS, name) || this.spent()) return null;
+    if (!Object.hasOwn(INPUTS, name) || this.spent()) return null;
     this.calls += 1;
     const { text, isError } = await this.answer(name, input);
     return { callId: id, text: this.spent() ? `${text}\n${SPENT}` : text, isError };
@@ -60,9 +76,9 @@ export async function repeatLookup(
 }
 
 const lookupSchema = z.discriminatedUnion('tool', [
-  z.object({ tool: z.literal('read_file'), input: LOOKUP_INPUTS.read_file }),
-  z.object({ tool: z.literal('search'), input: LOOKUP_INPUTS.search }),
-  z.object({ tool: z.literal('list_files'), input: LOOKUP_INPUTS.list_files }),
+  z.object({ tool: z.literal('read_file'), input: INPUTS.read_file }),
+  z.object({ tool: z.literal('search'), input: INPUTS.search }),
+  z.object({ tool: z.literal('list_files'), input: INPUTS.list_files }),
 ]);
 
 function lookUp(view: RepositoryView, { tool, input }: z.infer<typeof lookupSchema>): Promise<string> {

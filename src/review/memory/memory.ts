@@ -1,8 +1,18 @@
 import { z } from 'zod';
-import { findingSchema, noteSchema } from '../../domain/finding.js';
+import { DEFECT_CODES } from '../../domain/defect-code.js';
+import { dismissedSchema, findingSchema, listedSchema, noteSchema } from '../../domain/finding.js';
 import { overrideSchema } from '../../domain/record.js';
 import { clip } from '../../domain/text.js';
-import { rulingSchema } from '../claim.js';
+
+/** What was decided of one candidate, in the spelling of the stored state. */
+const decisionSchema = z.object({
+  claim: listedSchema.omit({ fingerprint: true }).extend({ code: z.enum(DEFECT_CODES).nullable() }),
+  fate: z.enum(['finding', 'note', 'dismissed']),
+  why: z.string().default(''),
+  by: dismissedSchema.shape.by.default('triage'),
+  fix: findingSchema.shape.fix.default(null),
+  also_at: findingSchema.shape.also_at.default([]),
+});
 
 /** What one review of a pull request hands to the next. Whoever stores it must also vouch for it. */
 export const memorySchema = z.object({
@@ -19,7 +29,7 @@ export const memorySchema = z.object({
       abstentions: z.array(z.object({ rule_id: z.string(), missing: z.string() })),
       lookups: z.array(z.object({ tool: z.string(), query: z.string(), bytes: z.int(), sha256: z.string() })),
       /** At the lines of the renumbered unit. */
-      rulings: z.array(rulingSchema),
+      rulings: z.array(decisionSchema),
     }),
   ),
   /** The answer of the step across units, under the hash of its question. */
@@ -35,7 +45,6 @@ export const memorySchema = z.object({
   requested: z.object({ who: z.string(), sha: z.string() }).nullable(),
 });
 export type Memory = z.infer<typeof memorySchema>;
-export type RememberedUnit = Memory['units'][number];
 
 export const NO_MEMORY: Memory = {
   head_sha: null,

@@ -1,14 +1,10 @@
-import { lineAt, type DiffLine, type FileChange, type Hunk } from '../../domain/change.js';
-import type { Location } from '../../domain/finding.js';
+import type { DiffLine, FileChange, Hunk } from '../../domain/change.js';
 import { sha256 } from '../../domain/hash.js';
 import { compareText } from '../../domain/text.js';
 import { listFile, listLine } from '../ask/listing.js';
+import type { Unit } from '../unit.js';
 
-/** Related files that one call reviews. A file too large for one unit is cut into units of its own. */
-export interface Unit {
-  id: string;
-  files: FileChange[];
-}
+type Packed = Pick<Unit, 'id' | 'files'>;
 
 /** For source code, on current models. */
 export const TYPICAL_BYTES_PER_TOKEN = 3;
@@ -18,7 +14,7 @@ export function estimateTokens(text: string): number {
 }
 
 /** Every line of `files` lands in exactly one unit, whatever order the files come in. */
-export function planUnits(files: readonly FileChange[], budget: number): Unit[] {
+export function packFiles(files: readonly FileChange[], budget: number): Packed[] {
   const sorted = files.toSorted((a, b) => compareText(a.path, b.path));
   const huge = new Set(sorted.filter((file) => file.hunks.length > 0 && tokensOf([file]) > budget));
   const bundles = relatedGroups(sorted.filter((file) => !huge.has(file))).flatMap((group) =>
@@ -32,14 +28,6 @@ export function planUnits(files: readonly FileChange[], budget: number): Unit[] 
   ];
 }
 
-export function pathsOf(unit: Unit): string[] {
-  return unit.files.map(({ path }) => path);
-}
-
-export function shows(unit: Unit, { file, side, line }: Location): boolean {
-  return unit.files.some((part) => part.path === file && lineAt(part, side, line) !== undefined);
-}
-
 function nameOf(files: readonly FileChange[]): string {
   return sha256(JSON.stringify(files.map(({ path }) => path))).slice(0, 8);
 }
@@ -47,8 +35,8 @@ function nameOf(files: readonly FileChange[]): string {
 /** Smaller units in place of one that did not fit the model. One that cannot be divided comes back alone. */
 export function divide(unit: Unit): Unit[] {
   // A little over half, or the remainder would make a third unit.
-  const parts = planUnits(unit.files, tokensOf(unit.files) * 0.55);
-  return parts.map((part, index) => ({ ...part, id: `${unit.id}.${index + 1}` }));
+  const parts = packFiles(unit.files, tokensOf(unit.files) * 0.55);
+  return parts.map((part, index) => ({ ...unit, ...part, id: `${unit.id}.${index + 1}` }));
 }
 
 function tokensOf(files: readonly FileChange[]): number {

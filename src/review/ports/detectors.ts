@@ -1,3 +1,4 @@
+import type { Location } from '../../domain/finding.js';
 import type { FileChange } from '../../domain/change.js';
 import type { DefectCode } from '../../domain/defect-code.js';
 
@@ -15,13 +16,15 @@ export interface Detection {
 /** `refuted` needs proof, and `why` states it. A pattern's blind spot is `unknown`. */
 export type Examination = { answer: 'confirmed' } | { answer: 'refuted'; why: string } | { answer: 'unknown' };
 
-/** The tier that needs no model. It sees the change as it is, before any masking. */
+/** What needs no model. It sees the change as it is, before any masking. */
 export interface Detectors {
   scan(file: FileChange): Promise<Detection[]>;
   /** For files that policy skips: only tokens in a known format are sought. */
   scanSkipped(file: FileChange): Promise<Detection[]>;
-  /** Judges a claim that this line of the new side has a fault of this kind. */
+  /** Judges whether this line of the new side has a fault of this kind. */
   examine(code: DefectCode, file: FileChange, line: number): Promise<Examination>;
+  /** Whether a fix, applied to the head's file, leaves it parsing no worse. */
+  isSoundFix(location: Location, fix: string): Promise<boolean>;
 }
 
 /** Replaces secret values with `MASK`. Lines are never added, joined or dropped. */

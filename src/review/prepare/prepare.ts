@@ -1,54 +1,33 @@
-import type { ReviewJob } from '../../app/review-change.js';
-import { createRedactor, redactChange } from '../../detectors/secrets/redactor.js';
-import { countChanges, type Description, type FileChange } from '../../domain/change.js';
-import type { Policy } from '../../domain/policy.js';
+import { countChanges, type Change, type FileChange } from '../../domain/change.js';
 import type { FileEntry } from '../../domain/record.js';
-import { clip } from '../../domain/text.js';
-import type { Background } from '../ask/prompt.js';
+import type { ReviewSettings } from '../../domain/review-settings.js';
+import { maskFiles } from '../mask.js';
 import type { Redactor } from '../ports/detectors.js';
+import type { Source } from '../ports/source.js';
 import { applyPolicy, classifyFiles, type Coverage } from './coverage.js';
 
-/** Everything that is settled before a model is asked. All but `coverage` is masked. */
-export interface Prepared {
-  coverage: Coverage[];
-  /** In the order of `coverage`. */
-  files: FileChange[];
-  /** Those of `files` that are to be reviewed. */
-  toReview: FileChange[];
-  background: Background;
-  redactor: Redactor;
+/** A changed file, and whether it is read. */
+export interface PreparedFile extends Coverage {
+  /** `file` as a model or a reader may see it. */
+  masked: FileChange;
 }
 
-export async function prepare(job: Omit<ReviewJob, 'model'>): Promise<Prepared> {
-  const { change, settings } = job;
-  const { guardrails, policy, rubric } = settings;
-  const redactor = createRedactor(job.credentials);
-  const coverage = applyPolicy(await classifyFiles(change, guardrails, job.base?.source ?? null), policy, rubric);
-  const { files } = await redactChange(redactor, change);
-  return {
-    coverage,
-    files,
-    toReview: files.filter((_, index) => coverage[index]?.status === 'reviewed'),
-    background: {
-      description:
-        job.description && (await maskDescription(job.description, redactor, guardrails.limits.description_chars)),
-      hasRepository: job.head !== null,
-      policy: await maskGuidance(policy, redactor),
-    },
-    redactor,
-  };
+/** Settles which files are read, and masks them all. */
+export async function prepare(
+  change: Change,
+  base: Source | null,
+  { guardrails, policy, rubric }: ReviewSettings,
+  redactor: Redactor,
+): Promise<PreparedFile[]> {
+  const coverage = applyPolicy(await classifyFiles(change, guardrails, base), policy, rubric);
+  const masked = await maskFiles(change.files, redactor);
+  return coverage.map((entry, index) => ({ ...entry, masked: masked[index] ?? entry.file }));
+}
+
+export function toReview(files: readonly PreparedFile[]): FileChange[] {
+  return files.filter(({ status }) => status === 'reviewed').map(({ masked }) => masked);
 }
 
 export function fileEntry({ file, status, reason }: Coverage): FileEntry {
   return { path: file.path, status, reason, ...countChanges(file) };
-}
-
-/** Masked before it is cut, since half a token would no longer be recognised. */
-async function maskDescription({ title, body }: Description, redactor: Redactor, limit: number): Promise<Description> {
-  return { title: clip(await redactor.text(title), limit), body: clip(await redactor.text(body), limit) };
-}
-
-async function maskGuidance(policy: Policy, redactor: Redactor): Promise<Policy> {
-  const guidance = policy.guidance.map(async ({ path, text }) => ({ path, text: await redactor.text(text, path) }));
-  return { scopeOf: (path) => policy.scopeOf(path), guidance: await Promise.all(guidance) };
 }

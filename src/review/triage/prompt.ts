@@ -1,12 +1,6 @@
 import { fence, quoted, visible } from '../ask/listing.js';
-import { SUBMIT_MERGE, SUBMIT_TRIAGE } from '../ask/tools.js';
-import type { Claim } from '../claim.js';
-
-/** A claim, with the fenced result of the look-up that it must rest on. */
-export interface Exhibit {
-  claim: Claim;
-  lookup: string | null;
-}
+import type { Candidate } from '../candidate.js';
+import { candidateId, SUBMIT_TRIAGE } from './answer.js';
 
 const TRIAGE = `# Your task: triage
 
@@ -29,38 +23,26 @@ Read the candidates below as the author's most sceptical colleague. Every one th
 
 "fix": if replacing just the cited lines cures it completely, the new lines with their indentation, or "" to delete them; otherwise null.`;
 
-export function candidateId(index: number): string {
-  return `C${index + 1}`;
-}
-
-export function triagePrompt(exhibits: readonly Exhibit[]): string {
-  const candidates = exhibits.map(({ claim, lookup }, index) =>
+/** `evidence` has the fenced result of the look-up that a candidate must rest on, at the candidate's index. */
+export function triagePrompt(candidates: readonly Candidate[], evidence: readonly (string | null)[] = []): string {
+  const listed = candidates.map((candidate, index) =>
     [
-      `## ${candidateId(index)}: filed under ${claim.rule_id} by ${finders(claim)}`,
-      fence(describeClaim(claim)),
-      ...(lookup === null ? [] : ['Looked up for this candidate:', lookup]),
+      `## ${candidateId(index)}: filed under ${candidate.rule_id} by ${finders(candidate)}`,
+      describeCandidate(candidate),
+      ...(evidence[index] ? ['Looked up for this candidate:', evidence[index]] : []),
     ].join('\n'),
   );
-  return [TRIAGE, ...candidates, `Call ${SUBMIT_TRIAGE} with one decision for each candidate.`].join('\n\n');
+  return [TRIAGE, ...listed, `Call ${SUBMIT_TRIAGE} with one decision for each candidate.`].join('\n\n');
 }
 
-export function mergePrompt(claims: readonly Claim[]): string {
-  return [
-    '# Your task: merge',
-    'These findings come from different parts of one change. Group those that have one root cause, so that the author hears of it once: the same mistake repeated, or one mistake seen from two places. Put first in each group the finding that states the cause best. Findings that are merely alike in kind stay apart, and a finding that stands alone is in no group.',
-    ...claims.map((claim, index) => `## ${candidateId(index)}\n${fence(describeClaim(claim))}`),
-    `Call ${SUBMIT_MERGE}.`,
-  ].join('\n\n');
-}
-
-function finders({ backed_by, earlier }: Claim): string {
+function finders({ backed_by, earlier }: Candidate): string {
   if (earlier) return 'an earlier review';
   if (backed_by.includes('check')) return "one of the team's own tools, whose rules the team has chosen to keep";
   if (!backed_by.includes('model')) return 'a pattern, which knows nothing of where the data comes from';
   return backed_by.includes('detector') ? 'a reviewer, and a pattern matches the line' : 'a reviewer';
 }
 
-function describeClaim({ location: { file, side, line, end_line }, quote, reason }: Claim): string {
+export function describeCandidate({ location: { file, side, line, end_line }, quote, reason }: Candidate): string {
   const lines = end_line === null ? `line ${line}` : `lines ${line} to ${end_line}`;
-  return `${quoted(file)}, ${side} ${lines}: ${visible(quote.trim())}\n${reason}`;
+  return fence(`${quoted(file)}, ${side} ${lines}: ${visible(quote.trim())}\n${reason}`);
 }

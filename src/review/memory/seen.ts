@@ -1,8 +1,9 @@
-import type { FileChange } from '../domain/change.js';
-import { anchorsOf, type Anchored } from '../domain/fingerprint.js';
-import { sha256 } from '../domain/hash.js';
-import type { RecordDraft } from '../domain/record.js';
-import type { Memory } from './memory/memory.js';
+import type { FileChange } from '../../domain/change.js';
+import type { Location } from '../../domain/finding.js';
+import { anchorsOf, type Anchored } from '../../domain/fingerprint.js';
+import { sha256 } from '../../domain/hash.js';
+import type { RecordDraft } from '../../domain/record.js';
+import type { Memory } from './memory.js';
 
 const SEEN_CHARS = 6;
 
@@ -25,16 +26,14 @@ export function seenIn(
   return { lines: hashes.map(({ lines }) => lines).join(''), files: hashes.map(({ file }) => file).join('') };
 }
 
-/** Whether an earlier run read the line with this anchor, or its whole file as it is now. */
-export function seenBefore(
-  seen: Memory['seen'],
-  anchorsByPath: ReadonlyMap<string, Anchors>,
-): (path: string, anchor: string) => boolean {
+/** Whether an earlier run read the line at this place, or its whole file as it is now. */
+export function seenBefore(seen: Memory['seen']): (file: FileChange, location: Location) => boolean {
   const [lines, files] = [chunks(seen.lines), chunks(seen.files)];
-  const whole = new Set(
-    [...anchorsByPath].flatMap(([path, anchors]) => (files.has(hashesOf(anchors).file) ? path : [])),
-  );
-  return (path, anchor) => lines.has(short(anchor)) || whole.has(path);
+  return (file, { side, line }) => {
+    if (files.size === 0) return false;
+    const anchors = anchorsOf(file);
+    return lines.has(short(anchors.get(`${side} ${line}`)?.anchor ?? '')) || files.has(hashesOf(anchors).file);
+  };
 }
 
 function hashesOf(lines: Anchors): { lines: string; file: string } {

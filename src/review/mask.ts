@@ -1,3 +1,4 @@
+import type { FileChange } from '../domain/change.js';
 import { clip } from '../domain/text.js';
 import type { Redactor } from '../review/ports/detectors.js';
 
@@ -42,4 +43,10 @@ export async function maskProse<T>(data: T, redactor: Redactor): Promise<T> {
     return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
   }
   return (await walk(data, '')) as T;
+}
+
+/** The first pass only learns, so a value found in any file is masked in all of them, whatever their order. */
+export async function maskFiles(files: readonly FileChange[], redactor: Redactor): Promise<FileChange[]> {
+  for (const file of files) await redactor.file(file);
+  return Promise.all(files.map((file) => redactor.file(file)));
 }

@@ -1,22 +1,43 @@
 import { z } from 'zod';
-import type { Rubric } from '../domain/rubric.js';
-import { describeIssue } from '../domain/schema-issue.js';
-import type { Reading } from './ask/conversation.js';
-import { decisionSchema } from './ask/tools.js';
-import { candidateId } from './prompts/triage.js';
+import type { Rubric } from '../../domain/rubric.js';
+import { describeIssue } from '../../domain/schema-issue.js';
+import type { Reading } from '../ask/conversation.js';
+import { anyCase, ruleIdSchema, strictTool } from '../ask/tools.js';
+import { HARMS, TRUTHS, type Assessment } from '../candidate.js';
+import type { Tool } from '../ports/model.js';
+
+export const SUBMIT_TRIAGE = 'submit_triage';
+
+function assessmentSchema(rubric: Rubric) {
+  return z.object({
+    id: z.string().describe('The candidate, such as C1.'),
+    why: z.string().trim().min(1).describe('What you checked and what settles it, in one or two sentences.'),
+    truth: anyCase(TRUTHS),
+    duplicate_of: z.string().nullable().default(null),
+    fix: z.string().nullable().default(null).describe('Whole lines to put in place of exactly the cited lines.'),
+    rule_id: ruleIdSchema(rubric),
+    harm: anyCase(HARMS),
+    fix_at_once: z.boolean(),
+  });
+}
+
+export function triageTool(rubric: Rubric): Tool {
+  const triage = z.object({ decisions: z.array(assessmentSchema(rubric)) });
+  return strictTool(SUBMIT_TRIAGE, triage.describe('Submits a decision on each candidate. Only when asked to triage.'));
+}
 
 /** Triage's word on one candidate. `original` is the index of the candidate that it duplicates. */
-export type TriageDecision = z.infer<ReturnType<typeof decisionSchema>> & { original: number | null };
+export type TriageAnswer = Assessment & { original: number | null };
 
 const envelopeSchema = z.object({ decisions: z.array(z.unknown()) });
 
 /** Validates `submit_triage`, giving the sound decisions by the index of their candidate. */
-export function readTriage(input: unknown, candidates: number, rubric: Rubric): Reading<Map<number, TriageDecision>> {
-  const decisions = new Map<number, TriageDecision>();
+export function readTriage(input: unknown, candidates: number, rubric: Rubric): Reading<Map<number, TriageAnswer>> {
+  const decisions = new Map<number, TriageAnswer>();
   const envelope = envelopeSchema.safeParse(input);
   if (!envelope.success) return { value: decisions, problems: [describeIssue(envelope.error)] };
 
-  const schema = decisionSchema(rubric);
+  const schema = assessmentSchema(rubric);
   const entries = envelope.data.decisions.map((entry) => schema.safeParse(entry));
   const problems = entries.flatMap(({ error }, index) =>
     error ? [`decisions[${index}]: ${describeIssue(error)}`] : [],
@@ -35,6 +56,10 @@ export function readTriage(input: unknown, candidates: number, rubric: Rubric): 
     else decisions.set(index, { ...decision, original: original === index ? null : original });
   }
   return { value: decisions, problems };
+}
+
+export function candidateId(index: number): string {
+  return `C${index + 1}`;
 }
 
 export function indexOfCandidate(id: string, candidates: number): number | undefined {

@@ -1,22 +1,55 @@
 import { z } from 'zod';
-import { OUTCOMES, type Outcome } from '../domain/record.js';
-import type { Rubric } from '../domain/rubric.js';
-import { describeIssue } from '../domain/schema-issue.js';
-import type { Reading } from './ask/conversation.js';
-import { abstentionSchema, submittedFindingSchema } from './ask/tools.js';
-import { sameLine, type Claim } from './claim.js';
+import { DEFECT_CODES } from '../../domain/defect-code.js';
+import { OUTCOMES, type Outcome } from '../../domain/record.js';
+import type { Rubric } from '../../domain/rubric.js';
+import { describeIssue } from '../../domain/schema-issue.js';
+import type { Reading } from '../ask/conversation.js';
+import { anyCase, ruleIdSchema, strictTool } from '../ask/tools.js';
+import { CERTAINTIES, sameLine, type Candidate } from '../candidate.js';
+import type { Tool } from '../ports/model.js';
+import type { RuleAnswer, Unit, UnitReview } from '../unit.js';
 import { ground } from './ground.js';
-import type { Unit } from './plan/pack.js';
 
-/** The finder's word on one rule, before triage. Whether a rule fails is for the claims to settle. */
-export type RuleAnswer =
-  { kind: 'answered' } | { kind: 'abstained'; missing: string } | { kind: 'error'; message: string };
+export const SUBMIT_REVIEW = 'submit_review';
 
-export interface ReviewAnswer {
-  /** Empty when nothing in the answer could be used. */
-  rules: Map<string, RuleAnswer>;
-  claims: Claim[];
+// Each item ends in a short field: a model may close an array early after an item that ends in long text.
+function findingSchema(rubric: Rubric) {
+  return z.object({
+    file: z.string().describe('The label of the file, such as F1.'),
+    side: anyCase(['new', 'old']).describe('"old" for a line marked "-", otherwise "new".'),
+    line: z.int().describe('The number printed on that line.'),
+    end_line: z.int().nullable().default(null).describe('The last line, if the defect spans several.'),
+    quote: z.string().describe('The text of that one line, without its marker and number.'),
+    reason: z
+      .string()
+      .trim()
+      .min(1)
+      .describe('The trigger, the consequence and the remedy, in at most three sentences.'),
+    rule_id: ruleIdSchema(rubric),
+    code: anyCase([...DEFECT_CODES, 'other']).catch('other'),
+    look_for: z
+      .string()
+      .nullable()
+      .default(null)
+      .describe('Null if the lines shown prove the claim. Otherwise the name to search the repository for.'),
+    certainty: anyCase(CERTAINTIES),
+  });
 }
+
+function abstentionSchema(rubric: Rubric) {
+  return z.object({ what: z.string().trim().min(1), rule_id: ruleIdSchema(rubric) });
+}
+
+export function findTool(rubric: Rubric): Tool {
+  const review = z.object({
+    findings: z.array(findingSchema(rubric)),
+    rules: z.object(Object.fromEntries(rubric.map((rule) => [rule.id, z.enum(OUTCOMES)]))),
+    missing: z.array(abstentionSchema(rubric)).describe('For each insufficient_context, what you lack.'),
+  });
+  return strictTool(SUBMIT_REVIEW, review.describe('Submits the review of the change.'));
+}
+
+type ReviewAnswer = Pick<UnitReview, 'rules' | 'candidates'>;
 
 const envelopeSchema = z.object({
   rules: z.record(z.string(), z.unknown()),
@@ -30,9 +63,10 @@ const ruleOfSchema = z.object({ rule_id: z.string() });
 /** Validates and grounds `submit_review`. A fault spoils only the rule that it touches. */
 export function readReview(input: unknown, unit: Unit, rubric: Rubric): Reading<ReviewAnswer> {
   const envelope = envelopeSchema.safeParse(input);
-  if (!envelope.success) return { value: { rules: new Map(), claims: [] }, problems: [describeIssue(envelope.error)] };
+  if (!envelope.success)
+    return { value: { rules: new Map(), candidates: [] }, problems: [describeIssue(envelope.error)] };
 
-  const { claims, faults } = readClaims(envelope.data.findings, unit, rubric);
+  const { candidates, faults } = readCandidates(envelope.data.findings, unit, rubric);
   const outcomes = new Map(Object.entries(envelope.data.rules).map(([id, value]) => [id.trim().toLowerCase(), value]));
   const abstention = abstentionSchema(rubric);
   const abstentions = envelope.data.missing.flatMap((entry) => abstention.safeParse(entry).data ?? []);
@@ -49,7 +83,7 @@ export function readReview(input: unknown, unit: Unit, rubric: Rubric): Reading<
       case 'pass':
         return { kind: 'answered' };
       case 'fail':
-        return claims.some((claim) => claim.rule_id === id)
+        return candidates.some((candidate) => candidate.rule_id === id)
           ? { kind: 'answered' }
           : error(`${id} fails without a finding`);
       case 'insufficient_context': {
@@ -61,22 +95,24 @@ export function readReview(input: unknown, unit: Unit, rubric: Rubric): Reading<
 
   const rules = new Map(rubric.map(({ id }) => [id, answerTo(id)]));
   const errors = [...rules.values()].flatMap((answer) => (answer.kind === 'error' ? [answer.message] : []));
-  return { value: { rules, claims }, problems: [...new Set([...faults.map(({ problem }) => problem), ...errors])] };
+  return { value: { rules, candidates }, problems: [...new Set([...faults.map(({ problem }) => problem), ...errors])] };
 }
 
 /** A later attempt corrects an earlier one, but cannot lose what was already sound in it. */
 export function combineAttempts(attempts: readonly ReviewAnswer[]): ReviewAnswer {
   const rules = new Map<string, RuleAnswer>();
-  let claims: Claim[] = [];
+  let candidates: Candidate[] = [];
   for (const attempt of attempts) {
     for (const [id, answer] of attempt.rules) {
       if (answer.kind !== 'error' || (rules.get(id)?.kind ?? 'error') === 'error') rules.set(id, answer);
     }
-    const restated = (old: Claim) =>
-      attempt.claims.some((claim) => claim.rule_id === old.rule_id && sameLine(claim.location, old.location));
-    claims = [...attempt.claims, ...claims.filter((old) => !restated(old))];
+    const restated = (old: Candidate) =>
+      attempt.candidates.some(
+        (candidate) => candidate.rule_id === old.rule_id && sameLine(candidate.location, old.location),
+      );
+    candidates = [...attempt.candidates, ...candidates.filter((old) => !restated(old))];
   }
-  return { rules, claims };
+  return { rules, candidates };
 }
 
 function readOutcome(value: unknown): Outcome | undefined {
@@ -86,9 +122,9 @@ function readOutcome(value: unknown): Outcome | undefined {
   return /^pass\s*[:,.(–—-]/.test(text) ? 'pass' : OUTCOMES.find((outcome) => outcome === text.replace(/[ -]/, '_'));
 }
 
-function readClaims(findings: readonly unknown[], unit: Unit, rubric: Rubric) {
-  const schema = submittedFindingSchema(rubric);
-  const claims: Claim[] = [];
+function readCandidates(findings: readonly unknown[], unit: Unit, rubric: Rubric) {
+  const schema = findingSchema(rubric);
+  const candidates: Candidate[] = [];
   const faults: { ruleId: string | undefined; problem: string }[] = [];
 
   for (const [index, finding] of findings.entries()) {
@@ -102,7 +138,7 @@ function readClaims(findings: readonly unknown[], unit: Unit, rubric: Rubric) {
       });
     } else if (parsed.success) {
       const { rule_id, reason, code, certainty, look_for } = parsed.data;
-      claims.push({
+      candidates.push({
         ...grounding,
         rule_id,
         unit: unit.id,
@@ -115,5 +151,5 @@ function readClaims(findings: readonly unknown[], unit: Unit, rubric: Rubric) {
       });
     }
   }
-  return { claims, faults };
+  return { candidates, faults };
 }

@@ -1,8 +1,8 @@
-import { lineAt, linesOf, positionOf, type DiffLine, type Side } from '../domain/change.js';
-import type { Location } from '../domain/finding.js';
-import { collapseSpace } from '../domain/text.js';
-import { labelOf, visible } from './ask/listing.js';
-import type { Unit } from './plan/pack.js';
+import { lineAt, linesOf, positionOf, type DiffLine, type Side } from '../../domain/change.js';
+import type { Location } from '../../domain/finding.js';
+import { collapseSpace } from '../../domain/text.js';
+import { labelOf, visible } from '../ask/listing.js';
+import type { Unit } from '../unit.js';
 
 export interface Citation {
   file: string;

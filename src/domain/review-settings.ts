@@ -1,0 +1,21 @@
+import type { Check } from './check.js';
+import type { Guardrails } from './guardrails.js';
+import type { Effort, FailOn, Mode } from './options.js';
+import type { Policy } from './policy.js';
+import type { SettingEntry } from './record.js';
+import type { Rubric } from './rubric.js';
+
+/** The settings that decide how a change is reviewed. */
+export interface ReviewSettings {
+  /** `off` only when no path is reviewed. `policy` has the mode of each path. */
+  mode: Mode;
+  rubric: Rubric;
+  policy: Policy;
+  checks: Check[];
+  guardrails: Guardrails;
+  maxTokens: number;
+  draftEffort: Effort;
+  reviewEffort: Effort;
+  failOn: FailOn | undefined;
+  provenance: SettingEntry[];
+}

@@ -1,0 +1,46 @@
+import type { Description } from '../domain/change.js';
+import type { ReviewSettings } from '../domain/review-settings.js';
+import { clip } from '../domain/text.js';
+import { lookUpTools } from './ask/look-ups.js';
+import { systemPrompt } from './ask/prompt.js';
+import { RepositoryView } from './ask/repository-view.js';
+import type { Brief } from './ask/reviewer.js';
+import { findTool } from './find/answer.js';
+import type { Redactor } from './ports/detectors.js';
+import type { Source } from './ports/source.js';
+import type { PreparedFile } from './prepare/prepare.js';
+import { triageTool } from './triage/answer.js';
+import { mergeTool } from './triage/merge.js';
+
+/** The system prompt and the tools are the same for every unit and stage, since any difference would lose the cache. */
+export async function briefFor(
+  { rubric, policy, maxTokens, draftEffort, reviewEffort, guardrails: { limits } }: ReviewSettings,
+  description: Description | null,
+  head: Source | undefined,
+  files: readonly PreparedFile[],
+  redactor: Redactor,
+): Promise<Brief> {
+  const guidance = await Promise.all(
+    policy.guidance.map(async ({ path, text }) => ({ path, text: await redactor.text(text, path) })),
+  );
+  // Masked before it is cut, since half a token would no longer be recognised.
+  const bounded = async (text: string) => clip(await redactor.text(text), limits.description_chars);
+  return {
+    system: systemPrompt(rubric, guidance),
+    tools: [findTool(rubric), triageTool(rubric), mergeTool(), ...lookUpTools()],
+    rubric,
+    policy: { ...policy, guidance },
+    description: description && { title: await bounded(description.title), body: await bounded(description.body) },
+    view: head
+      ? new RepositoryView(
+          head,
+          redactor,
+          files.map(({ masked }) => masked),
+        )
+      : null,
+    maxTokens,
+    draftEffort,
+    reviewEffort,
+    limits,
+  };
+}

@@ -1,0 +1,101 @@
+import { MASK } from '../domain/defect-code.js';
+import {
+  CHECK_UNIT,
+  dismissedSchema,
+  findingSchema,
+  listedSchema,
+  noteSchema,
+  type Location,
+} from '../domain/finding.js';
+import { fingerprinter } from '../domain/fingerprint.js';
+import type { RecordDraft } from '../domain/record.js';
+import { SEVERITIES, severityOf, type Rubric } from '../domain/rubric.js';
+import { compareText } from '../domain/text.js';
+import type { Candidate, Decided, Decision } from './candidate.js';
+import { decide, isUpheld, type Terms } from './decide.js';
+import type { Detectors, Redactor } from './ports/detectors.js';
+import type { Earlier } from './ports/earlier.js';
+import type { PreparedFile } from './prepare/prepare.js';
+
+/** A decided candidate that has its fingerprint. */
+export type Identified = Decided & { fingerprint: string };
+
+type Lists = Pick<RecordDraft, 'findings' | 'notes' | 'dismissed' | 'unresolved' | 'fixed'>;
+
+const LONGEST_FIX = 4000;
+
+/** Findings take their fingerprints first, so that a note on the same line cannot shift one. */
+const KINDS: Decision['kind'][] = ['finding', 'note', 'dismissed', 'unresolved', 'fixed'];
+
+/** The last word on every candidate, worst first. Each has its fingerprint by then, which is what a dismissal names. */
+export function decideAll(
+  candidates: readonly Candidate[],
+  files: readonly PreparedFile[],
+  terms: Terms,
+): Identified[] {
+  const ranked = candidates.map((candidate) => {
+    const { kind, rule_id, unit, location } = decide(candidate, terms);
+    const weight = unit === CHECK_UNIT ? SEVERITIES.length : SEVERITIES.indexOf(severityOf(terms.rubric, rule_id));
+    return { candidate, kind, rule_id, weight, ...location };
+  });
+  // An earlier finding keeps its fingerprint, or it could inherit that of a fixed neighbour, and its dismissal too.
+  const taken = ranked.flatMap(({ candidate, kind }) => (kind !== 'fixed' && candidate.fingerprint) || []);
+  const nextFingerprint = fingerprinter(
+    files.map(({ masked }) => masked),
+    new Set(taken),
+  );
+  return ranked
+    .sort(
+      (a, b) =>
+        KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+        (a.kind === 'fixed' ? 0 : a.weight - b.weight || compareText(a.file, b.file) || a.line - b.line),
+    )
+    .map(({ candidate, rule_id }) => {
+      const { fingerprint = nextFingerprint(rule_id, candidate.location) } = candidate;
+      return { ...decide({ ...candidate, fingerprint }, terms), fingerprint };
+    });
+}
+
+/** Files each decision where the record keeps it. The record's schema picks the fields. */
+export async function listDecisions(
+  decided: readonly Identified[],
+  files: readonly PreparedFile[],
+  rubric: Rubric,
+  { detectors, redactor, earlier }: { detectors: Detectors; redactor: Redactor; earlier: Earlier },
+): Promise<Lists> {
+  const ofKind = <Kind extends Decision['kind']>(kind: Kind) =>
+    decided.filter((entry): entry is Identified & { kind: Kind } => entry.kind === kind);
+
+  const findings = ofKind('finding').map(async (finding) => {
+    const { rule_id, location, alsoAt = [] } = finding;
+    const fix = await usableFix(finding.fix, location, redactor);
+    return findingSchema.parse({
+      ...finding,
+      severity: severityOf(rubric, rule_id),
+      fix,
+      fix_checked: fix !== null && (await detectors.isSoundFix(location, fix)),
+      also_at: alsoAt,
+      history: earlier.historyOf(finding, files.find(({ file }) => file.path === location.file)?.masked),
+    });
+  });
+  // A finding that is raised again is not fixed, and one that a maintainer dismissed is not theirs to hear of again.
+  const back = decided.filter((entry) => isUpheld(entry) || (entry.kind === 'dismissed' && entry.by === 'settings'));
+  const silent = new Set([...back.map(({ fingerprint }) => fingerprint), ...earlier.dismissals.keys()]);
+  return {
+    findings: await Promise.all(findings),
+    notes: ofKind('note').map((note) => noteSchema.parse(note)),
+    dismissed: ofKind('dismissed')
+      .sort((a, b) => Number(a.who === null) - Number(b.who === null))
+      .map((entry) => dismissedSchema.parse(entry)),
+    unresolved: ofKind('unresolved').map((entry) => listedSchema.parse(entry)),
+    fixed: ofKind('fixed')
+      .filter(({ fingerprint }) => !silent.has(fingerprint))
+      .map((entry) => noteSchema.parse({ ...entry, ...entry.earlier?.listed, why: entry.why })),
+  };
+}
+
+/** A removed line cannot be replaced, and a fix that holds a mask, or needs one, would write the mask into the code. */
+async function usableFix(fix: string | null, { file, side }: Location, redactor: Redactor): Promise<string | null> {
+  if (fix === null || side === 'old' || fix.length > LONGEST_FIX || fix.includes(MASK)) return null;
+  return (await redactor.text(fix, file)) === fix ? fix : null;
+}
