@@ -18,7 +18,7 @@ export interface Connection {
   sleep?: (milliseconds: number) => Promise<void>;
 }
 
-export interface AgentCommand extends Omit<Connection, 'apiKey' | 'sleep'> {
+interface AgentCommand extends Omit<Connection, 'apiKey' | 'sleep'> {
   /** A line for the system's shell. */
   command: string;
   cwd: string;

@@ -7,7 +7,7 @@ import { createRedactor } from '../detectors/secrets/redactor.js';
 import type { Check } from '../domain/check.js';
 import { credentialsIn, type Env } from './credentials.js';
 
-export interface ChecksJob {
+interface ChecksJob {
   checks: readonly Check[];
   root: string;
   headSha: string;

@@ -11,7 +11,7 @@ import { counted } from '../domain/text.js';
 import { maskProse } from '../review/mask.js';
 import { maskTogether, type ReviewJob } from './review-change.js';
 
-export interface ToolSources {
+interface ToolSources {
   /** What `lazycoder checks` wrote. If it is missing, no check ran. */
   resultFile: string | undefined;
   sarifFiles: readonly string[];
@@ -34,7 +34,7 @@ export async function readToolResults(sources: ToolSources): Promise<ToolResults
 
 async function readResults({ resultFile, checks, headSha, root, paths }: ToolSources): Promise<ToolResults> {
   const unseen = (status: CheckEntry['status'], detail: string) =>
-    merge(checks.map((check) => unobserved(check, status, detail)));
+    merge(checks.map((check) => noResult(check, status, detail)));
   if (resultFile === undefined) return unseen('not_run', 'No result was given.');
   const text = await readReportFile(resultFile);
   if (text === null) return unseen('not_run', 'The result file is missing.');
@@ -45,19 +45,19 @@ async function readResults({ resultFile, checks, headSha, root, paths }: ToolSou
     return unseen('other_commit', `It ran on ${results.head_sha.slice(0, 7)}, and this review is of ${reviewed}.`);
   }
   const changed = new ChangedPaths(paths, root, results.root);
-  return merge(checks.map((check) => observe(check, results, changed)));
+  return merge(checks.map((check) => readResult(check, results, changed)));
 }
 
-function observe(check: Check, results: ResultFile, changed: ChangedPaths): ToolResults {
+function readResult(check: Check, results: ResultFile, changed: ChangedPaths): ToolResults {
   const { name, run, ruleId, format } = check;
   const result = results.checks.find((candidate) => candidate.name === name);
-  if (!result) return unobserved(check, 'not_run', 'The result file does not have it.');
-  if (result.run !== run) return unobserved(check, 'not_run', 'The result is of another command.');
+  if (!result) return noResult(check, 'not_run', 'The result file does not have it.');
+  if (result.run !== run) return noResult(check, 'not_run', 'The result is of another command.');
 
   const reading = readOutput(result, format);
   // Scanners often exit 0 whatever they find, so a pass without the promised report proves nothing.
   if (result.status === 'passed' && format !== undefined && reading.format !== format) {
-    return unobserved(check, 'not_run', `It printed no whole report in the format ${format}. ${result.detail}`.trim());
+    return noResult(check, 'not_run', `It printed no whole report in the format ${format}. ${result.detail}`.trim());
   }
 
   const complaints = reading.complaints.map((complaint) => ({ ...complaint, tool: name, ruleId }));
@@ -71,7 +71,7 @@ function observe(check: Check, results: ResultFile, changed: ChangedPaths): Tool
   };
 }
 
-function unobserved({ name, ruleId }: Check, status: CheckEntry['status'], detail: string): ToolResults {
+function noResult({ name, ruleId }: Check, status: CheckEntry['status'], detail: string): ToolResults {
   return { checks: [{ name, rule_id: ruleId, status, exit_code: null, detail }], diagnostics: [] };
 }
 

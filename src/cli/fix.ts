@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { applyRound, fixablesOf, RoundCount, type FixedFile, type Round } from '../app/fix/round.js';
+import { maskTogether } from '../app/review-change.js';
 import { InputError } from '../domain/errors.js';
 import { linesOfFix } from '../domain/fix.js';
 import { counted } from '../domain/text.js';
@@ -7,7 +8,6 @@ import { inertLine } from '../render/inert.js';
 import { renderTerminal } from '../render/terminal/review.js';
 import { palette, type Palette } from '../render/terminal/screen.js';
 import type { Redactor } from '../review/ports/detectors.js';
-import { prepare } from '../review/prepare/prepare.js';
 import { git } from '../sources/git-process.js';
 import type { Io } from './io.js';
 import type { ModelOptions } from './options.js';
@@ -57,7 +57,7 @@ async function differsFrom(commit: string, root: string): Promise<boolean> {
 async function show({ fixed, refusals }: Round, job: LocalJob, io: Io, stream: 'out' | 'note'): Promise<void> {
   for (const refusal of refusals) io.note(inertLine(refusal));
   if (fixed.length === 0) return;
-  const { redactor } = await prepare(job);
+  const { redactor } = await maskTogether(job.change.files, job.credentials);
   for (const file of fixed) io[stream](await fixDiff(file, redactor, palette(stream === 'out' && io.style.color)));
 }
 

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { credentialsIn } from '../app/credentials.js';
-import { previewChange } from '../app/preview-change.js';
-import { reviewChange, type ReviewJob, type ReviewRun } from '../app/review-change.js';
+import { previewChange, reviewChange, type ReviewJob, type ReviewRun } from '../app/review-change.js';
 import { readToolResults } from '../app/tool-results.js';
 import { InputError } from '../domain/errors.js';
 import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';

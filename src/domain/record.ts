@@ -108,4 +108,3 @@ export type FileEntry = RecordFields['files'][number];
 export type RuleResult = RecordFields['rule_results'][number];
 export type RuleError = RecordFields['rule_errors'][number];
 export type Lookup = RecordFields['lookups'][number];
-

@@ -9,9 +9,11 @@ import type { Rubric } from './rubric.js';
 export interface ReviewSettings {
   /** `off` only when no path is reviewed. `policy` has the mode of each path. */
   mode: Mode;
+  /** Every rule that is on for some path. */
   rubric: Rubric;
   policy: Policy;
   checks: Check[];
+  /** Holds the limits: the setting `limits.diff-bytes` is `guardrails.limits.diff_bytes`. */
   guardrails: Guardrails;
   maxTokens: number;
   draftEffort: Effort;

@@ -43,7 +43,9 @@ function onItsMerits(candidate: Candidate, terms: Terms): Decided {
   if (remembered) return { ...candidate, ...remembered };
   if (earlier) {
     const why = earlier.gone ?? (triage?.truth === 'fixed' ? triage.why : undefined);
-    return why === undefined ? { ...candidate, kind: 'finding', fix: earlier.fix } : { ...candidate, kind: 'fixed', why };
+    return why === undefined
+      ? { ...candidate, kind: 'finding', fix: earlier.fix }
+      : { ...candidate, kind: 'fixed', why };
   }
 
   const exempt = exemption(candidate, terms);

@@ -18,7 +18,7 @@ import type { Earlier } from './ports/earlier.js';
 import type { PreparedFile } from './prepare/prepare.js';
 
 /** A decided candidate that has its fingerprint. */
-export type Identified = Decided & { fingerprint: string };
+type Identified = Decided & { fingerprint: string };
 
 type Lists = Pick<RecordDraft, 'findings' | 'notes' | 'dismissed' | 'unresolved' | 'fixed'>;
 

@@ -10,7 +10,7 @@ export interface Cap {
 }
 
 /** A unit's access to the model. It must be closed, so that what it held back is free again. */
-export interface Account {
+interface Account {
   model: Model;
   close(): void;
 }

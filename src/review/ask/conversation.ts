@@ -16,7 +16,7 @@ export interface Reading<T> {
   problems: string[];
 }
 
-export interface Question<T> {
+interface Question<T> {
   text: string;
   answerTool: string;
   effort: Effort;
@@ -27,7 +27,9 @@ export interface Question<T> {
 
 /** Why a question has no faultless answer. */
 export type Setback = { message: string } & (
-  { kind: 'unusable' | 'too-large' | 'over-budget' } | { kind: 'failure'; failure: Failure } | { kind: 'pending'; pending: Pending }
+  | { kind: 'unusable' | 'too-large' | 'over-budget' }
+  | { kind: 'failure'; failure: Failure }
+  | { kind: 'pending'; pending: Pending }
 );
 
 interface Response<T> {

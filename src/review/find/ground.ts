@@ -4,7 +4,7 @@ import { collapseSpace } from '../../domain/text.js';
 import { labelOf, visible } from '../ask/listing.js';
 import type { Unit } from '../unit.js';
 
-export interface Citation {
+interface Citation {
   file: string;
   side: Side;
   line: number;
@@ -12,7 +12,7 @@ export interface Citation {
   quote: string;
 }
 
-export type Grounding = { location: Location; quote: string } | { problem: string };
+type Grounding = { location: Location; quote: string } | { problem: string };
 
 /** Part of a line is a fair quote only if it is long enough to show that the line was read. */
 const SHORTEST_PARTIAL_QUOTE = 8;

@@ -26,7 +26,7 @@ export interface Earlier {
   historyOf(finding: Listed, file: FileChange | undefined): Finding['history'];
 }
 
-export interface Recalled {
+interface Recalled {
   /** The scanned candidates and those of earlier runs, at the lines where they are now. */
   known: Candidate[];
   /** The answers that still hold. */
