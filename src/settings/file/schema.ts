@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CHECK_FORMATS } from '../../domain/check.js';
+import { DEFECT_CODES } from '../../domain/defect-code.js';
 import { MODES } from '../../domain/options.js';
 import { ruleSchema, SEVERITIES } from '../../domain/rubric.js';
 import { count, limitKeyOf, oneOf, SETTINGS, type SettingName } from '../table.js';
