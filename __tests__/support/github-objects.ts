@@ -5,14 +5,15 @@ const STATUSES = { A: 'added', D: 'removed', M: 'modified', R: 'renamed', C: 'co
 
 /** Every question names its objects by id, so an answer holds for any repository that has them. */
 const answers = new Map();
+const blobs = new Map();
 
 /** What GitHub would say about the commits of a repository on disk. A missing object throws. */
 export function gitObjects(directory) {
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+  const run = (args) => execFileSync('git', args, { cwd: directory, env, maxBuffer: 1 << 30, stdio: 'pipe' });
   const git = (...args) => {
     const key = args.join('\0');
-    const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
-    if (!answers.has(key))
-      answers.set(key, execFileSync('git', args, { cwd: directory, env, maxBuffer: 1 << 30, stdio: 'pipe' }));
+    if (!answers.has(key)) answers.set(key, run(args));
     return answers.get(key);
   };
   const fields = (output) => output.toString().split('\0').slice(0, -1);
@@ -55,12 +56,26 @@ export function gitObjects(directory) {
     });
   }
 
+  /** One process reads every object, since a test may ask for hundreds. */
+  function blob(sha) {
+    if (!blobs.has(sha)) {
+      const all = run(['cat-file', '--batch-all-objects', '--batch']);
+      for (let at = 0; at < all.length; ) {
+        const start = all.indexOf('\n', at) + 1;
+        const [id, type, size] = all.toString('latin1', at, start - 1).split(' ');
+        if (type === 'blob') blobs.set(id, all.subarray(start, start + Number(size)));
+        at = start + Number(size) + 1;
+      }
+    }
+    return blobs.get(sha) ?? git('cat-file', 'blob', sha);
+  }
+
   return {
     diff,
     files,
     tree,
     mergeBase: (base, head) => git('merge-base', base, head).toString().trim(),
-    blob: (sha) => git('cat-file', 'blob', sha),
+    blob,
     archive: (sha) => git('archive', '--format=tar.gz', `--prefix=acme-shop-${sha.slice(0, 7)}/`, sha),
   };
 }

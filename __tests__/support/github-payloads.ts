@@ -30,7 +30,10 @@ export function profilePayload(login) {
   };
 }
 
-function repositoryPayload(fullName) {
+const repositories = {};
+const repositoryPayload = (fullName) => (repositories[fullName] ??= describeRepository(fullName));
+
+function describeRepository(fullName) {
   const [owner, name] = fullName.split('/');
   return {
     ...node(2),

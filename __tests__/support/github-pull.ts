@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterEach } from '@jest/globals';
+import Bottleneck from 'bottleneck/light.js';
 import { connectGitHub } from '../../src/github/api/client.js';
 import { PULL_NUMBER } from './github-payloads.js';
 import { startGitHub } from './github-stand-in.js';
@@ -10,8 +11,12 @@ export const { limits: LIMITS } = JSON.parse(
 );
 
 const running = [];
+const originals = new Map();
 
 afterEach(() => Promise.all(running.splice(0).map((server) => server.close())));
+
+// Octokit's queue yields through several timers for each request, which would leave the tests idle half of the time.
+Object.getPrototypeOf(new Bottleneck()._store).yieldLoop = () => Promise.resolve();
 
 /** Closes the server when the test ends. */
 export function untilTestEnds(server) {
@@ -29,11 +34,7 @@ export async function openPull({
   meanwhile,
   ...options
 } = {}) {
-  const repository = createRepository();
-  const mergeBase = repository.commit(before);
-  const base = meanwhile ? repository.commit(meanwhile) : mergeBase;
-  repository.git('checkout', '--quiet', '-b', 'topic', mergeBase);
-  const head = repository.commit(typeof after === 'function' ? after(repository) : after);
+  const { repository, mergeBase, base, head } = branchOnce(before, after, meanwhile);
   const github = untilTestEnds(await startGitHub({ directory: repository.dir, base, head, ...options }));
   const { changed_files: changedFiles } = github.event().pull_request;
 
@@ -53,6 +54,24 @@ export async function openPull({
         ...options,
       }),
   };
+}
+
+function branch(before, after, meanwhile) {
+  const repository = createRepository();
+  const mergeBase = repository.commit(before);
+  const base = meanwhile ? repository.commit(meanwhile) : mergeBase;
+  repository.git('checkout', '--quiet', '-b', 'topic', mergeBase);
+  const head = repository.commit(typeof after === 'function' ? after(repository) : after);
+  return { repository, mergeBase, base, head };
+}
+
+/** Starting git is most of what a test costs, so a small repository is made once and then copied. */
+function branchOnce(before, after, meanwhile) {
+  const key = JSON.stringify([before, after, meanwhile]);
+  if (typeof after === 'function' || key.length > 1000) return branch(before, after, meanwhile);
+  if (!originals.has(key)) originals.set(key, branch(before, after, meanwhile));
+  const original = originals.get(key);
+  return { ...original, repository: original.repository.copy() };
 }
 
 /** `count` small files that all differ. */

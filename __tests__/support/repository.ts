@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { afterAll } from '@jest/globals';
@@ -57,9 +57,15 @@ function isolatedEnvironment(dir) {
 
 /** A throwaway repository on branch `main`, blind to the user's git settings. `files` become its first commit. */
 export function createRepository(files = undefined) {
-  const dir = temporaryFolder();
+  const repository = repositoryIn(temporaryFolder(), 0);
+  repository.git('init', '--quiet', '--initial-branch=main', '--template=');
+  if (files) repository.commit(files, 'Base');
+  return repository;
+}
+
+/** Each commit is dated a minute after the last, so that the same steps give the same ids. */
+function repositoryIn(dir, minutes) {
   const env = isolatedEnvironment(dir);
-  let minutes = 0;
 
   /** Returns git's output as it is, final newline included. */
   function git(...args) {
@@ -73,11 +79,16 @@ export function createRepository(files = undefined) {
     writeFiles(dir, changes);
     minutes += 1;
     git('add', '--all');
-    git('commit', '--quiet', '--allow-empty', '--message', message);
-    return git('rev-parse', 'HEAD').trim();
+    const quick = ['-c', 'maintenance.auto=false', '-c', 'core.abbrev=no'];
+    return /([0-9a-f]{40,})\]/.exec(git(...quick, 'commit', '--allow-empty', '--message', message))[1];
   }
 
-  git('init', '--quiet', '--initial-branch=main', '--template=');
-  if (files) commit(files, 'Base');
-  return { dir, env, git, commit, write: (changes) => writeFiles(dir, changes) };
+  /** Far quicker than making the same commits again. */
+  function copy() {
+    const target = temporaryFolder();
+    cpSync(dir, target, { recursive: true });
+    return repositoryIn(target, minutes);
+  }
+
+  return { dir, env, git, commit, copy, write: (changes) => writeFiles(dir, changes) };
 }

@@ -1,10 +1,10 @@
-import type { Services, Workflow } from './ports.js';
 import { messageOf } from '../domain/errors.js';
 import { counted } from '../domain/text.js';
 import { fetchStatusState, setCommitStatus, type CommitStatus } from '../github/api/commit-status.js';
 import type { PullEvent } from '../github/api/event.js';
 import { isFault } from '../github/api/request.js';
 import type { Conclusion, NotReviewed, Reviewed } from './conclusion.js';
+import type { Services, Workflow } from './ports.js';
 
 export type Head = Pick<PullEvent, 'headSha' | 'restricted'>;
 
