@@ -136,9 +136,9 @@ test.each([
   ['mode', 'seperate', /self, separate, off/],
   ['draft-effort', 'hihg', /low, medium, high, xhigh, max/],
   ['provider', 'opnai', /anthropic, bedrock, vertex, openai/],
-  ['comment', 'ture', /true, false/],
-  ['offline', 'yes', /true, false/],
-  ['commands', 'on', /true, false/],
+  ['comment', 'ture', /true or false/],
+  ['offline', 'yes', /true or false/],
+  ['commands', 'on', /true or false/],
   ['comment-id', 'a --> b', /letters, digits/],
 ])('%s: %s lists the valid values, even with no key', async (name, value, valid) => {
   const { run } = await openReview();

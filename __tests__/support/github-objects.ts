@@ -60,7 +60,7 @@ export function gitObjects(directory) {
   function blob(sha) {
     if (!blobs.has(sha)) {
       const all = run(['cat-file', '--batch-all-objects', '--batch']);
-      for (let at = 0; at < all.length; ) {
+      for (let at = 0; at < all.length;) {
         const start = all.indexOf('\n', at) + 1;
         const [id, type, size] = all.toString('latin1', at, start - 1).split(' ');
         if (type === 'blob') blobs.set(id, all.subarray(start, start + Number(size)));

@@ -23,7 +23,7 @@ export interface NotReviewed {
 }
 
 /** The event asked for no review, so everything stays as it is, the commit status included. */
-export interface Ignored {
+interface Ignored {
   kind: 'ignored';
   reason: string;
 }

@@ -9,13 +9,13 @@ export const MAX_COMMENT_CHARS = 65_000;
 /** What a review speaks of. */
 export type Subject = Pick<PullRequest, 'headSha' | 'baseBranch'>;
 
-export interface StickyComment extends Subject {
+interface StickyComment extends Subject {
   text: string;
   /** The body that the writer last saw, or null if it saw none. */
   replaces: string | null;
 }
 
-export type CommentOperation =
+type CommentOperation =
   | { kind: 'create'; body: string }
   | { kind: 'update'; id: number; body: string }
   | { kind: 'keep' }
