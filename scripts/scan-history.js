@@ -4,12 +4,9 @@
 //
 // It takes the latest non-merge commits of each clone, after leaving out the first --skip of them.
 // Each commit goes through what an offline review does, with the default guardrails.
-import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { withCompiledSources } from './compiled-sources.js';
 
-const guardrails = JSON.parse(readFileSync(new URL('../config/guardrails.json', import.meta.url), 'utf8'));
-const { limits } = guardrails;
 const MODULES = [
   'detectors/detectors',
   'detectors/secrets/redactor',
@@ -17,12 +14,15 @@ const MODULES = [
   'domain/change',
   'domain/errors',
   'review/prepare/coverage',
+  'settings/resolve',
   'sources/git',
   'sources/git-process',
   'sources/git-repository',
 ];
 
 async function scanCommit(engine, clone, commit, parent) {
+  const { guardrails } = engine.resolveSettings([]);
+  const { limits } = guardrails;
   const diff = await engine.gitDiff(clone, parent, commit, limits.diff_bytes);
   const change = engine.readDiff(diff, limits);
   const [base, head] = [parent, commit].map((sha) => engine.gitSource(clone, sha, limits.source_file_bytes));

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { loadFixtures } from '../../src/evals/packs/fixture.js';
 import { packagePath } from '../../src/install/package-root.js';
+import { resolveSettings } from '../../src/settings/resolve.js';
 import { citations, isAt } from './scripted-reviewers.js';
 
 const config = (name) => JSON.parse(readFileSync(packagePath('config', name), 'utf8'));
-const { limits } = config('guardrails.json');
+const { limits } = resolveSettings([]).guardrails;
 const fixtures = loadFixtures(undefined, limits);
 const reviewable = fixtures.filter(({ expected }) => expected.refusal === undefined);
 

@@ -37,7 +37,7 @@ afterEach(() => server?.close());
 
 async function connect(name, answers = [], { secret = async () => CLOUDS[name].secret, ...options } = {}) {
   server = await CLOUDS[name].start({ answer: (_body, index) => answers[index] ?? SUBMIT });
-  return CLOUDS[name].model(server.url, secret, { id: catalog.default, catalog, ...TIMING, ...options });
+  return CLOUDS[name].model(server.url, secret, { id: 'claude-opus-5-6', catalog, ...TIMING, ...options });
 }
 
 describe.each(['bedrock', 'vertex'])('%s', (name) => {
@@ -45,7 +45,7 @@ describe.each(['bedrock', 'vertex'])('%s', (name) => {
     const model = await connect(name, [{ tool: 'read_file', input: { wanted_path: 'a.ts' } }]);
     const first = await model.send(modelRequest());
     const second = await model.send(followUp(modelRequest(), first.message, 'Go on.'));
-    expect([model.provider, model.id]).toEqual([name, catalog.default]);
+    expect([model.provider, model.id]).toEqual([name, 'claude-opus-5-6']);
     expect(second.message.calls).toMatchObject([{ name: 'submit_review', input: SUBMIT.input }]);
     expect(second.calls[0].tokens.cache_read_tokens).toBeGreaterThan(0);
     expect(server.requests[0].body.anthropic_version).toBe('2026-10-21');

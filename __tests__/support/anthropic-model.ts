@@ -15,7 +15,7 @@ const servers = [];
 afterEach(() => Promise.all(servers.splice(0).map((server) => server.close())));
 
 export function modelAt(baseUrl, options = {}) {
-  const defaults = { apiKey: API_KEY, id: catalog.default, catalog, ...TIMING, proxyEnv: {} };
+  const defaults = { apiKey: API_KEY, id: 'claude-opus-5-6', catalog, ...TIMING, proxyEnv: {} };
   return anthropicModel({ ...defaults, baseUrl, ...options });
 }
 

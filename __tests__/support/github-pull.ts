@@ -1,14 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { afterEach } from '@jest/globals';
 import Bottleneck from 'bottleneck/light.js';
 import { connectGitHub } from '../../src/github/api/client.js';
+import { resolveSettings } from '../../src/settings/resolve.js';
 import { PULL_NUMBER } from './github-payloads.js';
 import { startGitHub } from './github-stand-in.js';
 import { createRepository } from './repository.js';
 
-export const { limits: LIMITS } = JSON.parse(
-  readFileSync(new URL('../../config/guardrails.json', import.meta.url), 'utf8'),
-);
+export const { limits: LIMITS } = resolveSettings([]).guardrails;
 
 const running = [];
 const originals = new Map();
