@@ -121,7 +121,7 @@ const afterPosting =
   ({ github }, cancel) =>
     github.disturb(GITHUB_POSITIONS[position], { before: cancel, takesEffect: true, wire: 'hang' });
 
-test.concurrent.each([
+test.each([
   ['SIGINT', 'during triage', duringTriage, { inline: 0, comments: 0 }],
   ['SIGKILL', 'after the inline comments', afterPosting('the inline comments'), { inline: 3, comments: 0 }],
   ['SIGTERM', 'after the comment', afterPosting('the comment'), { inline: 3, comments: 1 }],

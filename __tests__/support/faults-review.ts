@@ -19,7 +19,7 @@ export const LATER_HEAD = repository.commit({ 'notes.sh': 'echo note\n' });
 
 /**
  * Runs `play` on a pull request of three units with one medium finding each. The gate is `block`, so the check is
- * green exactly when everything was read. The stand-ins are its own, so that tests on dist/ may run side by side.
+ * green exactly when everything was read.
  */
 export async function withReview(play) {
   const model = { answer: reviewer };

@@ -15,7 +15,10 @@ export const TOOLS_PATH = [path.join(ROOT, '.tools', 'env', 'bin'), process.env.
 
 export const manifest = parse(readFileSync(path.join(ROOT, 'action.yml'), 'utf8'));
 
-/** Runs the Action in this process, on a clock that never waits. `waits` lists the milliseconds that it asked for. */
+/**
+ * Runs the Action in this process, on a clock that never waits. `waits` lists the milliseconds that it asked for.
+ * Runs may overlap, but not under `test.concurrent`, where Jest refuses the lazy imports of the last tests.
+ */
 export function runAction(options) {
   return onRunner(options, async (env) => {
     const action = await import('../../src/action/run.js');

@@ -41,7 +41,8 @@ export function connectGitHub({ apiUrl, token, repo, sleep, timeoutSeconds = 60 
     await sleep(seconds * 1000);
     return true;
   };
-  const onLimit = (seconds: number, _request: unknown, _octokit: unknown, retries: number) =>
+  // The plugin awaits the answer, though its types do not say so.
+  const onLimit = (seconds: number, _request: unknown, _octokit: unknown, retries: number): unknown =>
     waitIfAllowed(seconds, retries);
 
   // Octokit would pause up to three seconds between writes. A run makes only a few, and obeys GitHub if told to wait.
