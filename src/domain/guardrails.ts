@@ -3,7 +3,7 @@ import { z } from 'zod';
 const limit = z.int().positive();
 const globs = z.array(z.string().min(1));
 
-/** The shape of `config/guardrails.json`. */
+/** The limits of the settings, and what `config/guardrails.json` fixes. */
 export const guardrailsSchema = z.strictObject({
   limits: z.strictObject({
     diff_bytes: limit,

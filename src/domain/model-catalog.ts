@@ -24,7 +24,6 @@ export type ModelInfo = z.infer<typeof modelInfoSchema>;
 
 /** The shape of `config/models.json`. */
 export const modelCatalogSchema = z.strictObject({
-  default: z.string().min(1),
   models: z.record(z.string(), modelInfoSchema),
 });
 export type ModelCatalog = z.infer<typeof modelCatalogSchema>;

@@ -29,6 +29,11 @@ export interface TeamFiles {
 const YAML_NAME = /\.ya?ml$/i;
 const LONGEST_VALUE = 200;
 
+/** The shape of `config/guardrails.json`, which holds what no setting changes. */
+const fixedSchema = guardrailsSchema.extend({
+  limits: guardrailsSchema.shape.limits.pick({ source_file_bytes: true }),
+});
+
 /** Each setting on its own: the last choice, or else the settings file, or else what is built in. */
 export function resolveSettings(
   choices: readonly Choice[],
@@ -111,12 +116,12 @@ function fieldsOf(found: FoundValues): SettingFields {
 }
 
 function guardrailsOf(found: FoundValues): Guardrails {
-  const { limits, skip } = readJsonFile(packagePath('config', 'guardrails.json'), guardrailsSchema);
+  const { limits, skip } = readJsonFile(packagePath('config', 'guardrails.json'), fixedSchema);
   const settable = SETTINGS.flatMap(({ name }) => {
     const key = limitKeyOf(name);
     return key ? [[key.replaceAll('-', '_'), found[name]?.value] as const] : [];
   });
-  return { limits: { ...limits, ...Object.fromEntries(settable) }, skip };
+  return guardrailsSchema.parse({ limits: { ...limits, ...Object.fromEntries(settable) }, skip });
 }
 
 function entryOf(name: string, value: string, origin: string): SettingEntry {
