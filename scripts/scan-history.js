@@ -21,14 +21,14 @@ const MODULES = [
 ];
 
 async function scanCommit(engine, clone, commit, parent) {
-  const { guardrails } = engine.resolveSettings([]);
-  const { limits } = guardrails;
+  const settings = engine.resolveSettings([]);
+  const { limits } = settings.guardrails;
   const diff = await engine.gitDiff(clone, parent, commit, limits.diff_bytes);
   const change = engine.readDiff(diff, limits);
   const [base, head] = [parent, commit].map((sha) => engine.gitSource(clone, sha, limits.source_file_bytes));
   const detectors = engine.createDetectors(head);
   const hits = [];
-  for (const { file, status } of await engine.classifyFiles(change, guardrails, base)) {
+  for (const { file, status } of await engine.classifyFiles(change, { base, head }, settings)) {
     const detections = await (status === 'reviewed' ? detectors.scan(file) : detectors.scanSkipped(file));
     if (detections.length === 0) continue;
     const lines = engine.linesOf(await engine.createRedactor([]).file(file));

@@ -53,7 +53,7 @@ export async function reviewChange(job: ReviewJob): Promise<ReviewRun> {
 export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Preview> {
   const { change, description, base, head, settings, credentials } = job;
   const redactor = createRedactor(credentials);
-  const files = await prepare(change, base?.source ?? null, settings, redactor);
+  const files = await prepare(change, { base: base?.source ?? null, head: head?.source ?? null }, settings, redactor);
   const brief = await briefFor(settings, description, head?.source, files, redactor);
   return preview(files, brief, settings.model, modelInfo(settings.catalog, settings.model));
 }

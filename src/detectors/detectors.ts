@@ -2,6 +2,7 @@ import type { FileChange } from '../domain/change.js';
 import type { DefectCode } from '../domain/defect-code.js';
 import type { Detection, Detectors, Examination } from '../review/ports/detectors.js';
 import type { Source } from '../review/ports/source.js';
+import { scanLockfile } from './lockfile.js';
 import { examineSecret, scanSecrets } from './secrets/scan.js';
 import { examineSyntax, scanSyntax } from './syntax/scan.js';
 import { findBidiControls } from './text/bidi.js';
@@ -18,10 +19,11 @@ export function createDetectors(head: Source | null): Detectors {
         ...scanText(file),
         ...(await scanSyntax(file, head)),
         ...(await scanWorkflow(file, head)),
+        ...(await scanLockfile(file, head)),
       ];
       return detections.sort((a, b) => a.line - b.line);
     },
-    scanSkipped: (file) => scanSecrets(file, 'known-formats'),
+    scanSkipped: async (file) => [...(await scanSecrets(file, 'known-formats')), ...(await scanLockfile(file, head))],
     examine: (code, file, line) => examine(code, file, line, head),
     async isSoundFix(location, fix) {
       const file = await head?.read(location.file);
@@ -43,6 +45,8 @@ async function examine(code: DefectCode, file: FileChange, line: number, head: S
       return confirmIfAmong(scanText(file));
     case 'security:workflow-injection':
       return confirmIfAmong(await scanWorkflow(file, head));
+    case 'security:lockfile-source':
+      return confirmIfAmong(await scanLockfile(file, head));
     default:
       return examineSyntax(code, file, line, head);
   }

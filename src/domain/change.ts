@@ -15,7 +15,7 @@ export interface Hunk {
 export interface FileChange {
   /** The path after the change; for a deleted file, the path it had. */
   path: string;
-  /** Where a renamed or copied file came from. */
+  /** Where a renamed or copied file came from. One that is reviewed whole keeps it, with the status `added`. */
   oldPath: string | null;
   status: 'added' | 'modified' | 'deleted' | 'renamed' | 'copied';
   /** Only `text` and `symlink` have hunks. `unavailable` changed, but its lines could not be had. */

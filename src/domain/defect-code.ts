@@ -7,6 +7,7 @@ export const RULE_OF_CODE = {
   'security:tls-verification-off': 'R7',
   'security:weak-password-hash': 'R7',
   'security:workflow-injection': 'R7',
+  'security:lockfile-source': 'R7',
   'security:hardcoded-secret': 'R7',
   'security:reviewer-steering': 'R7',
   'security:bidi-control': 'R7',

@@ -31,6 +31,19 @@ export const guardrailsSchema = z.strictObject({
     /** Patterns for the opening lines of a generated file. */
     generated_headers: z.array(z.string().min(1)),
   }),
+  /** What makes a moved or copied file one that is read whole. */
+  moves: z.strictObject({
+    /** Globs of paths where tools act on a file. Entering any one of them counts. */
+    places: globs,
+    /** Globs of file names that tools act on. */
+    names: globs,
+    /** Globs of paths whose code is held to a lower standard. */
+    samples: globs,
+    /** Globs of file names that nothing runs. */
+    inert: globs,
+    /** Each glob joins extensions that mean the same. */
+    same_kind: globs,
+  }),
 });
 export type Guardrails = z.infer<typeof guardrailsSchema>;
 export type Limits = Guardrails['limits'];

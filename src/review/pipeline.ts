@@ -84,7 +84,7 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
   const { rubric, policy, mode, guardrails } = settings;
 
   // Prepare: which files are read, with their secrets masked, and what the model is told whatever it is asked.
-  const files = await prepare(change, base?.source ?? null, settings, redactor);
+  const files = await prepare(change, { base: base?.source ?? null, head: head?.source ?? null }, settings, redactor);
   const reviewer = model && { ...(await briefFor(settings, description, head?.source, files, redactor)), model };
   const terms: Terms = {
     rubric,

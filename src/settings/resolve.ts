@@ -116,12 +116,12 @@ function fieldsOf(found: FoundValues): SettingFields {
 }
 
 function guardrailsOf(found: FoundValues): Guardrails {
-  const { limits, skip } = readJsonFile(packagePath('config', 'guardrails.json'), fixedSchema);
+  const { limits, ...lists } = readJsonFile(packagePath('config', 'guardrails.json'), fixedSchema);
   const settable = SETTINGS.flatMap(({ name }) => {
     const key = limitKeyOf(name);
     return key ? [[key.replaceAll('-', '_'), found[name]?.value] as const] : [];
   });
-  return guardrailsSchema.parse({ limits: { ...limits, ...Object.fromEntries(settable) }, skip });
+  return guardrailsSchema.parse({ limits: { ...limits, ...Object.fromEntries(settable) }, ...lists });
 }
 
 function entryOf(name: string, value: string, origin: string): SettingEntry {

@@ -1,4 +1,4 @@
-import { countChanges, linesOf, type DiffLine, type FileChange } from '../../domain/change.js';
+import { countChanges, linesOf, numberOn, type FileChange, type Side } from '../../domain/change.js';
 import type { Source } from '../ports/source.js';
 
 /** Far enough down to pass a licence. */
@@ -8,46 +8,72 @@ const HEADER_CHARS = 300;
 /** Each read may be an API request. They go to the largest changes; a generated file that misses out is reviewed. */
 const BASE_READS = 20;
 
-type IsHeader = (text: string) => boolean;
+/** A line of code or markup. Blank lines, comments and what must precede a comment are not. */
+const CODE =
+  /^\s*(?!\/\/|#|\/?\*|--|<!|<\?|;|%|'|"""|\(\*|\{-|(?:package|namespace|using|import) [\w.\\]+;?\s*$|["']use \w+["'])\S/;
+const BLOCK_COMMENT = /\/\*[^]*?(?:\*\/|$)|<!--[^]*?(?:-->|$)|^"""[^]*?(?:"""|$(?![^]))/g;
 
-/** The files that said they were generated before the change, and still say so after it. */
-export async function findGenerated(
-  files: FileChange[],
-  patterns: string[],
-  base: Source | null,
-): Promise<Set<FileChange>> {
-  const headers = patterns.map((pattern) => new RegExp(pattern, 'i'));
-  const isHeader: IsHeader = (text) => headers.some((header) => header.test(text.slice(0, HEADER_CHARS)));
-  const edited = files.filter(
-    ({ status, hunks }) => (status === 'modified' || status === 'renamed') && hunks.length > 0,
-  );
-  const generated = new Set(edited.filter((file) => diffShowsHeader(file, isHeader)));
-  if (!base || headers.length === 0) return generated;
+/** Knows a generated file by a comment above its first line of code. Further down, that is a template or a remark. */
+export class GeneratedHeaders {
+  private readonly patterns: RegExp[];
 
-  const undecided = edited.filter((file) => !generated.has(file) && oldOpening(file).length < OPENING_LINES);
-  await Promise.all(
-    largest(undecided, BASE_READS).map(async (file) => {
-      if (await baseHasUntouchedHeader(file, isHeader, base)) generated.add(file);
-    }),
-  );
-  return generated;
+  constructor(patterns: readonly string[]) {
+    this.patterns = patterns.map((pattern) => new RegExp(pattern, 'i'));
+  }
+
+  /** The files that said they were generated before the change, and still say so after it. */
+  async findGenerated(files: readonly FileChange[], base: Source | null): Promise<Set<FileChange>> {
+    const edited = files.filter(({ status, hunks }) => (status === 'modified' || status === 'renamed') && hunks[0]);
+    // A header may be rewritten, as when it holds the generator's version.
+    const generated = new Set(edited.filter((file) => this.shows(file, 'old') && this.shows(file, 'new')));
+    if (!base || this.patterns.length === 0) return generated;
+
+    const undecided = edited.filter((file) => !generated.has(file) && opening(file, 'old').length < OPENING_LINES);
+    await Promise.all(
+      largest(undecided, BASE_READS).map(async (file) => {
+        const row = await this.rowIn(base, file.oldPath ?? file.path);
+        const touched = linesOf(file).some(({ kind, oldLine }) => kind === 'removed' && oldLine === row + 1);
+        if (row >= 0 && !touched) generated.add(file);
+      }),
+    );
+    return generated;
+  }
+
+  /** Whether a generated file was copied, or moved and rid of its header. */
+  async leavesGenerated(file: FileChange, head: Source | null): Promise<boolean> {
+    if (file.oldPath === null) return false;
+    if (this.shows(file, 'old')) return true;
+    const removed = linesOf(file).filter((line) => line.kind === 'removed' && line.oldLine <= OPENING_LINES);
+    if (removed.some(({ text }) => this.isHeader(text))) return true;
+    return file.status === 'copied' && head !== null && (await this.rowIn(head, file.path)) >= 0;
+  }
+
+  private shows(file: FileChange, side: Side): boolean {
+    return this.rowOf(opening(file, side)) >= 0;
+  }
+
+  private async rowIn(source: Source, path: string): Promise<number> {
+    const file = await source.read(path);
+    return file.kind === 'text' ? this.rowOf(file.text.split(/\r?\n/, OPENING_LINES)) : -1;
+  }
+
+  /** Where the header is among a file's first lines, or -1. */
+  private rowOf(opening: readonly string[]): number {
+    const lines = opening.map((text) => text.slice(0, HEADER_CHARS));
+    const row = lines.findIndex((text) => this.isHeader(text));
+    const above = lines.slice(0, Math.max(row, 0)).join('\n').replace(BLOCK_COMMENT, '');
+    return above.split('\n').some((text) => CODE.test(text)) ? -1 : row;
+  }
+
+  private isHeader(text: string): boolean {
+    return this.patterns.some((pattern) => pattern.test(text.slice(0, HEADER_CHARS)));
+  }
 }
 
-/** A header may be rewritten, as when it holds the generator's version. */
-function diffShowsHeader(file: FileChange, isHeader: IsHeader): boolean {
-  const newOpening = linesOf(file).filter(({ newLine }) => newLine !== null && newLine <= OPENING_LINES);
-  return [oldOpening(file), newOpening].every((lines) => lines.some((line) => isHeader(line.text)));
-}
-
-async function baseHasUntouchedHeader(file: FileChange, isHeader: IsHeader, base: Source): Promise<boolean> {
-  const before = await base.read(file.oldPath ?? file.path);
-  if (before.kind !== 'text') return false;
-  const shown = new Set(oldOpening(file).map((line) => line.oldLine));
-  return before.text.split(/\r?\n/, OPENING_LINES).some((text, index) => !shown.has(index + 1) && isHeader(text));
-}
-
-function oldOpening(file: FileChange): DiffLine[] {
-  return linesOf(file).filter(({ oldLine }) => oldLine !== null && oldLine <= OPENING_LINES);
+/** The lines from the first on, as far as the diff shows them with no gap. */
+function opening(file: FileChange, side: Side): string[] {
+  const lines = (file.hunks[0]?.lines ?? []).filter((line) => numberOn(line, side) !== null).slice(0, OPENING_LINES);
+  return lines[0] && numberOn(lines[0], side) === 1 ? lines.map(({ text }) => text) : [];
 }
 
 function largest(files: FileChange[], count: number): FileChange[] {

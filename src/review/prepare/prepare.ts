@@ -3,8 +3,7 @@ import type { FileEntry } from '../../domain/record.js';
 import type { ReviewSettings } from '../../domain/review-settings.js';
 import { maskFiles } from '../mask.js';
 import type { Redactor } from '../ports/detectors.js';
-import type { Source } from '../ports/source.js';
-import { applyPolicy, classifyFiles, type Coverage } from './coverage.js';
+import { classifyFiles, type Coverage, type Sides } from './coverage.js';
 
 /** A changed file, and whether it is read. */
 export interface PreparedFile extends Coverage {
@@ -15,12 +14,15 @@ export interface PreparedFile extends Coverage {
 /** Settles which files are read, and masks them all. */
 export async function prepare(
   change: Change,
-  base: Source | null,
-  { guardrails, policy, rubric }: ReviewSettings,
+  sides: Sides,
+  settings: ReviewSettings,
   redactor: Redactor,
 ): Promise<PreparedFile[]> {
-  const coverage = applyPolicy(await classifyFiles(change, guardrails, base), policy, rubric);
-  const masked = await maskFiles(change.files, redactor);
+  const coverage = await classifyFiles(change, sides, settings);
+  const masked = await maskFiles(
+    coverage.map(({ file }) => file),
+    redactor,
+  );
   return coverage.map((entry, index) => ({ ...entry, masked: masked[index] ?? entry.file }));
 }
 

@@ -38,6 +38,10 @@ export class SkipPolicy {
     }
   }
 
+  matches(path: string): boolean {
+    return this.match(path) !== null;
+  }
+
   async reasonToSkip(file: FileChange): Promise<string | null> {
     const match = this.match(file.path);
     if (!match || (file.oldPath !== null && !this.match(file.oldPath))) return null;
