@@ -122,20 +122,26 @@ const afterPosting =
     github.disturb(GITHUB_POSITIONS[position], { before: cancel, takesEffect: true, wire: 'hang' });
 
 test.each([
-  ['SIGINT', 'during triage', duringTriage, { inline: 0, comments: 0 }],
-  ['SIGKILL', 'after the inline comments', afterPosting('the inline comments'), { inline: 3, comments: 0 }],
-  ['SIGTERM', 'after the comment', afterPosting('the comment'), { inline: 3, comments: 1 }],
+  ['SIGINT', 'during triage', duringTriage, { inline: 0, summaries: 0, receipts: 1 }],
+  [
+    'SIGKILL',
+    'after the inline comments',
+    afterPosting('the inline comments'),
+    { inline: 3, summaries: 0, receipts: 0 },
+  ],
+  ['SIGTERM', 'after the comment', afterPosting('the comment'), { inline: 3, summaries: 1, receipts: 1 }],
 ])('%s %s leaves whole comments or none, and the next run is right', (signal, _, arrange, left) =>
   withReview(async (review) => {
     const { github, model, run, runBuilt } = review;
     const { status, outputs } = await runBuilt({ onSpawn: (child) => arrange(review, () => child.kill(signal)) });
     expect(status).not.toBe(0);
-    expect([outputs, github.statuses]).toEqual([{}, []]);
-    expect({ inline: github.inline.length, comments: github.comments.length }).toEqual(left);
+    expect([outputs.verdict, github.statuses]).toEqual([signal === 'SIGKILL' ? undefined : 'ERROR', []]);
+    const receipts = github.comments.filter(({ body }) => body.startsWith('<!-- lazycoder receipt')).length;
+    expect({ inline: github.inline.length, summaries: github.comments.length - receipts, receipts }).toEqual(left);
 
     model.answer = reviewer;
     const next = await run();
     expectWhole(review, next);
-    expect(next.record.units.some(({ reused }) => reused)).toBe(left.comments === 1);
+    expect(next.record.units.some(({ reused }) => reused)).toBe(left.summaries === 1);
   }),
 );

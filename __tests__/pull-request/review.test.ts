@@ -43,7 +43,7 @@ test('a commit that is overtaken during its review does not take the comment', a
     record: { verdict: 'REQUEST_CHANGES', head_sha: review.head },
     warnings: [expect.stringContaining('has moved on')],
   });
-  expect([review.github.comments, review.github.inline]).toEqual([[], []]);
+  expect([review.sticky(), review.github.inline]).toEqual([undefined, []]);
 });
 
 test('on Enterprise Server, links go to the head and to the merge base on that server', async () => {
@@ -92,7 +92,7 @@ test.each(['whole', 'shallow', 'no'])(
 
     const { record } = await run({ workspace: { whole: repository.dir, shallow, no: null }[kind] });
     expect([record.files.length, record.complete, github.inline.length]).toEqual([70, true, 1]);
-    expect(github.requests.length).toBeLessThanOrEqual(30);
+    expect(github.requests.map(({ line }) => line).slice(30)).toEqual([]);
   },
 );
 
@@ -234,6 +234,33 @@ describe('inline comments', () => {
     expect(sticky().body).toContain('This line gives the wrong result.');
   });
 
+  test('one anchor that GitHub refuses costs no other comment, and only it is tried again', async () => {
+    const after = {
+      ...Object.fromEntries([...'abde'].map((name) => [`${name}.sh`, 'echo WRONG\n'])),
+      'c.sh': 'echo 1\necho WRONG\n',
+    };
+    // Git gives the whole change, but GitHub shows no patch for c.sh.
+    const { run, github, repository } = await openReview({ after, limits: { diffFiles: 0, patchLines: 1 } });
+    const workspace = repository.dir;
+    expect(await run({ workspace })).toMatchObject({
+      warnings: [expect.stringContaining('Line could not be resolved')],
+      annotations: [expect.stringContaining('file=c.sh,line=2')],
+    });
+    expect(github.inline.map(({ path }) => path)).toEqual(['a.sh', 'b.sh', 'd.sh', 'e.sh']);
+
+    github.limits.patchLines = 2;
+    await run({ workspace });
+    expect(places(github).slice(4)).toEqual(['c.sh RIGHT 2']);
+  });
+
+  test('a run says once which permission resolving needs, and no later run repeats it', async () => {
+    const { run, push } = await openReview({ after: { 'b.sh': 'echo WRONG\n', 'c.sh': 'echo WRONG\n' } });
+    await run();
+    push({ 'b.sh': null, 'c.sh': null, 'd.sh': 'echo 1\n' });
+    expect((await run()).warnings).toEqual([expect.stringMatching(/resolving one needs "contents: write"/)]);
+    expect((await run()).warnings).toEqual([]);
+  });
+
   test('a token that cannot comment annotates instead', async () => {
     const { run } = await openReview({ before: { 'a.py': 'check(UNSAFE)\n' }, after: FLAWED });
     expect(await run({ inputs: { 'github-token': 'read-only-token' } })).toMatchObject({
@@ -268,7 +295,7 @@ describe('inline comments', () => {
     const { body } = comment;
 
     push({ 'a.py': 'a = 2\n' });
-    expect((await run()).warnings).toEqual([]);
+    expect((await run()).warnings).toEqual(resolves ? [] : [expect.stringContaining('"contents: write"')]);
     expect(comment).toMatchObject({ body: expect.stringContaining('Fixed'), resolved: resolves });
 
     push(FLAWED);

@@ -108,7 +108,7 @@ test.each([
   expect(await run({ inputs: { 'github-token': 'read-only-token', 'fail-on': gate } })).toMatchObject({
     status,
     outputs: { verdict: 'BLOCK' },
-    warnings: [expect.stringContaining(cause)],
+    warnings: [expect.stringContaining(cause), expect.stringContaining('which max-pr-cost will not count')],
     summary: expect.stringContaining('This line gives the wrong result.'),
   });
   expect(github.comments).toEqual([]);

@@ -43,6 +43,7 @@ describe('an inline comment', () => {
 
 test.each([
   [{ kind: 'fixed', who: null }, '✅ **Fixed** as of `3f9c2ab`: It is safe.'],
+  [{ kind: 'withdrawn' }, '⚪ **No longer reported** as of `3f9c2ab`: It is safe.'],
   [{ kind: 'dismissed', who: 'keeper' }, '⚪ Dismissed by `keeper`: It is safe.'],
 ])('an ended comment says so on top, and keeps its fix only to be read: %j', (ending, news) => {
   const body = checked('return a');

@@ -57,7 +57,7 @@ export function expectSafe({ github, anthropic }, result) {
 }
 
 function expectNothingTwice({ comments, inline }) {
-  expect(comments.filter(({ author }) => author.endsWith('[bot]')).length).toBeLessThanOrEqual(1);
+  expect(comments.filter(({ body }) => body.startsWith('<!-- lazycoder -->')).length).toBeLessThanOrEqual(1);
   expect(inline).toHaveLength(new Set(inline.map(({ path }) => path)).size);
 }
 

@@ -1,10 +1,13 @@
 import { inlinePayload, reviewPayload } from './github-payloads.js';
-import { ok, page, refusal, REPO } from './github-responses.js';
+import { ok, page, refusal, remove, REPO } from './github-responses.js';
 
 const isText = (body) => Boolean(body) && body.length <= 65_536;
 const unprocessable = (message) => refusal(422, 'Unprocessable Entity', [message]);
 
-/** Reviews and their comments. One anchor that cannot be placed fails the whole review, and is not named. */
+/**
+ * Reviews and their comments. One anchor that cannot be placed fails the whole review, and is not named. Only the
+ * patches that GitHub shows have places, so a file whose diff is too large has none.
+ */
 export function inlineRoutes(github, changedFiles) {
   const byId = (id) => github.inline.find((comment) => comment.id === Number(id));
 
@@ -33,6 +36,10 @@ export function inlineRoutes(github, changedFiles) {
         if (!comment) return refusal(404, 'Not Found');
         return isText(body) ? ok(inlinePayload(Object.assign(comment, { body }))) : unprocessable('Body is not valid');
       },
+    },
+    [`DELETE ${REPO}/pulls/comments/{comment_id}`]: {
+      needs: 'pull-requests: write',
+      answer: ({ params }) => remove(github.inline, params.comment_id),
     },
     [`POST ${REPO}/pulls/{pull_number}/comments`]: {
       needs: 'pull-requests: write',

@@ -11,6 +11,13 @@ export function ok(body) {
   return { status: 200, body };
 }
 
+export function remove(comments, id) {
+  const index = comments.findIndex((comment) => comment.id === Number(id));
+  if (index < 0) return refusal(404, 'Not Found');
+  comments.splice(index, 1);
+  return { status: 204 };
+}
+
 export function page(url, items, payload) {
   const size = Math.min(Number(url.searchParams.get('per_page') ?? 30), 100);
   const number = Number(url.searchParams.get('page') ?? 1);

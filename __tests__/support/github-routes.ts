@@ -1,7 +1,7 @@
 import * as payloads from './github-payloads.js';
 import { answerGraphql } from './github-graphql.js';
 import { inlineRoutes } from './github-inline-routes.js';
-import { ok, page, refusal, REPO } from './github-responses.js';
+import { ok, page, refusal, remove, REPO } from './github-responses.js';
 
 /** Each route under its name in GitHub's OpenAPI description, with the permission that it needs. */
 export function githubRoutes(github, objects) {
@@ -103,6 +103,10 @@ export function githubRoutes(github, objects) {
         return write((text) => Object.assign(comment, { body: text }), body, 200);
       },
     },
+    [`DELETE ${REPO}/issues/comments/{comment_id}`]: {
+      needs: 'pull-requests: write',
+      answer: ({ params }) => remove(comments, params.comment_id),
+    },
     'GET /user': {
       answer: ({ token }) =>
         token.login.endsWith('[bot]')
@@ -135,7 +139,7 @@ export function githubRoutes(github, objects) {
         return ok(payloads.combinedStatusPayload(ref, page(url, [...latest.values()], (status) => status).body));
       },
     },
-    ...inlineRoutes(github, changedFiles),
+    ...inlineRoutes(github, () => changedFiles().slice(0, limits.listedFiles).map(listedFile)),
     'POST /graphql': { answer: ({ body, token }) => ok(answerGraphql(github, body, token)) },
   };
 }

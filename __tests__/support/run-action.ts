@@ -24,7 +24,8 @@ export function runAction(options) {
     const action = await import('../../src/action/run.js');
     const step = { status: 0, stdout: '', outputs: {}, summary: '', waits: [] };
     const clock = { now: () => new Date(), sleep: async (milliseconds) => void step.waits.push(milliseconds) };
-    await action.runAction(env, recordingToolkit(step), clock, options.crash ?? new Promise(() => undefined));
+    const { crash = new Promise(() => undefined), cancellation = new Promise(() => undefined) } = options;
+    await action.runAction(env, recordingToolkit(step), clock, { crash, cancellation });
     return step;
   });
 }

@@ -75,7 +75,7 @@ describe('text stays text under cmark-gfm', () => {
     });
   });
 
-  test.each(['fixed', 'dismissed'])('so does an inline comment, before and after it is %s', (kind) => {
+  test.each(['fixed', 'withdrawn', 'dismissed'])('so does an inline comment, before and after it is %s', (kind) => {
     const comments = (text) => {
       const record = recordFullOf(text);
       const body = renderInline(record.findings[0], record, OPTIONS);

@@ -5,7 +5,10 @@ import { runAction } from './run.js';
 // An error that nothing awaits would otherwise end the process with a stack trace and no outputs.
 const crash = new Promise<never>((_resolve, reject) => process.on('uncaughtException', reject));
 
-await runAction(process.env, core, { now: () => new Date(), sleep }, crash);
+// The runner sends SIGINT, SIGTERM 7.5 seconds later, and kills after 2.5 more. That is time to report what was spent.
+const cancellation = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 
-// After a crash, work that is still under way must not go on to spend or post. The log is flushed first.
+await runAction(process.env, core, { now: () => new Date(), sleep }, { crash, cancellation });
+
+// After either, work that is still under way must not go on to spend or post. The log is flushed first.
 process.stdout.write('', () => process.exit());

@@ -12,7 +12,12 @@ import { openLog, type Toolkit } from './log.js';
 import { publish } from './outputs.js';
 
 /** Translates the runner's variables into one event of a pull request, and its conclusion into the step's results. */
-export async function runAction(env: Env, toolkit: Toolkit, clock: Clock, crash: Promise<never>): Promise<void> {
+export async function runAction(
+  env: Env,
+  toolkit: Toolkit,
+  clock: Clock,
+  interruptions: Pick<Services, 'crash' | 'cancellation'>,
+): Promise<void> {
   const credentials = readCredentials(env);
   const log = openLog(toolkit, credentials.secrets);
 
@@ -34,7 +39,7 @@ export async function runAction(env: Env, toolkit: Toolkit, clock: Clock, crash:
         (await import('../app/connect.js')).connectModel({ apiKey, env, settings, sleep: clock.sleep }),
       clock,
       log,
-      crash,
+      ...interruptions,
     };
     return {
       ...(await handleEvent(readTrigger(eventName, eventPath), workflow, services)),

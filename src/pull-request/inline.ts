@@ -1,4 +1,5 @@
 import type { Change } from '../domain/change.js';
+import { ranToItsEnd } from '../domain/check.js';
 import type { Finding } from '../domain/finding.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { anchorOf, type InlinePlan, type PostedInline } from '../github/comments/inline-comments.js';
@@ -13,6 +14,8 @@ interface InlineReview {
   commands: boolean;
   /** Fingerprints of findings that are no longer new, but that an earlier run failed to comment on. */
   owed: readonly string[];
+  /** Fingerprints of the findings that the memory keeps, which include those that this run could not look at. */
+  remembered: readonly string[];
 }
 
 /** Which findings get a comment on their lines, and which comments change because their finding ended or came back. */
@@ -32,32 +35,64 @@ export function planInline(review: InlineReview, posted: readonly PostedInline[]
       anchor,
       fingerprint: finding.fingerprint,
       state: 'open' as const,
+      offline: record.offline,
       markdown: renderInline(finding, record, { commands }),
     }));
-  return { create, update: posted.flatMap((comment) => revised(comment, review) ?? []) };
+  const remove = posted.filter((comment) => isSurplus(comment, posted));
+  const kept = posted.filter((comment) => !remove.includes(comment));
+  return { create, update: kept.flatMap((comment) => revised(comment, review) ?? []), remove };
+}
+
+/** Of several comments on one finding, those that somebody has replied to stay, or else the oldest. */
+function isSurplus({ id, fingerprint, hasReplies }: PostedInline, posted: readonly PostedInline[]): boolean {
+  return (
+    !hasReplies && posted.some((other) => other.fingerprint === fingerprint && (other.hasReplies || other.id < id))
+  );
 }
 
 function deservesComment({ severity, history }: Finding): boolean {
   return history === 'new' ? severity !== 'low' : history === 'late' && severity === 'high';
 }
 
-function revised(comment: PostedInline, { record, headSha: sha, commands }: InlineReview): PostedInline | null {
-  const itsOwn = ({ fingerprint }: { fingerprint: string }) => fingerprint === comment.fingerprint;
-  const finding = record.findings.find(itsOwn);
+function revised(comment: PostedInline, review: InlineReview): PostedInline | null {
+  const { record, headSha: sha, commands } = review;
+  const finding = record.findings.find(({ fingerprint }) => fingerprint === comment.fingerprint);
   if (comment.state !== 'open') {
     // The comment keeps its old lines, which a new suggestion may not be meant for.
     const markdown = finding && renderInline({ ...finding, fix_checked: false }, record, { commands });
-    return markdown === undefined ? null : { ...comment, state: 'open', markdown };
+    return markdown === undefined ? null : { ...comment, state: 'open', offline: record.offline, markdown };
   }
-  if (finding) return null;
+  const ending = finding ? null : endingOf(comment, review);
+  if (!ending) return null;
+  const state = ending.kind === 'fixed' ? 'fixed' : 'dismissed';
+  return { ...comment, state, markdown: renderInlineEnded(comment.markdown, { ...ending, sha }) };
+}
 
-  const ended = (kind: Ending['kind'], why: string, who: string | null): PostedInline => ({
-    ...comment,
-    state: kind,
-    markdown: renderInlineEnded(comment.markdown, { kind, why, who, sha }),
-  });
+/** Null while the finding may still stand. */
+function endingOf(comment: PostedInline, { record, change, remembered }: InlineReview): Ending | null {
+  const itsOwn = ({ fingerprint }: { fingerprint: string }) => fingerprint === comment.fingerprint;
+  if (record.unresolved.some(itsOwn)) return null;
   const fixed = record.fixed.find(itsOwn);
-  if (fixed) return ended('fixed', fixed.why, null);
-  const dismissed = record.dismissed.filter(({ by }) => by === 'maintainer').find(itsOwn);
-  return dismissed ? ended('dismissed', dismissed.why, dismissed.who) : null;
+  if (fixed) return { kind: 'fixed', why: fixed.why };
+  const dismissed = record.dismissed.find(itsOwn);
+  if (dismissed) return { ...dismissed, kind: 'dismissed' };
+  const note = record.notes.find(itsOwn);
+  if (note) return { kind: 'withdrawn', why: `It is now only a note. ${note.why}` };
+  if (remembered.includes(comment.fingerprint)) return null;
+
+  // No memory has it, as after a new base branch or secret. Nobody saw a cure, so it is never called fixed.
+  const file = change.files.find(({ path, oldPath }) => [path, oldPath].includes(comment.path));
+  if (!file) return record.complete ? { kind: 'withdrawn', why: 'Its file is no longer part of the change.' } : null;
+  const lookedFor = wasRead(file.path, record) && (comment.offline || !record.offline);
+  return lookedFor ? { kind: 'withdrawn', why: 'Its file was reviewed, and this was not found again.' } : null;
+}
+
+/** Whether everything that could raise a finding in this file has had its say. */
+function wasRead(path: string, { files, units, rule_errors, unresolved, checks }: ReviewRecord): boolean {
+  const broken = new Set([...rule_errors, ...unresolved].map(({ unit }) => unit));
+  return (
+    files.some((file) => file.path === path && file.status === 'reviewed') &&
+    !units.some((unit) => broken.has(unit.id) && unit.files.includes(path)) &&
+    checks.every(ranToItsEnd)
+  );
 }

@@ -1,37 +1,73 @@
-import { listComments, type Conversation } from '../github/comments/conversation.js';
-import { findStickyComment } from '../github/comments/sticky-comment.js';
+import { listComments, type Comment, type Conversation } from '../github/comments/conversation.js';
+import { findReceipts } from '../github/comments/receipts.js';
+import { findStickyComments } from '../github/comments/sticky-comment.js';
 import type { Memory } from '../review/memory/memory.js';
 import { isCommand } from './command-syntax.js';
-import { openState, sealState, type Seal, type State } from './state.js';
+import { joinLedgers, ledgerOf, totalOf, type Ledger } from './ledger.js';
+import { openLedger, openState, sealLedger, sealState, type Seal, type State } from './state.js';
 
 /** What the pull request's comments held at one moment. */
 export interface Stored {
-  /** Of the sticky comment, if there is one. */
-  body: string | null;
+  /** The sticky comment, then any that runs at the same time created beside it. */
+  summaries: Comment[];
+  receipts: Comment[];
+  /** Of all the summaries. */
   state: State | null;
+  /** Of all the summaries and receipts. */
+  ledger: Ledger;
   /** The id of the newest comment that is a command, or 0. */
   lastCommand: number;
   warnings: string[];
 }
 
-export const NOTHING_STORED: Stored = { body: null, state: null, lastCommand: 0, warnings: [] };
+export const NOTHING_STORED: Stored = {
+  summaries: [],
+  receipts: [],
+  state: null,
+  ledger: ledgerOf(0),
+  lastCommand: 0,
+  warnings: [],
+};
 
 const LOST =
   "The last comment's state is missing, was edited, or was signed for another base branch or secret. Everything is reviewed anew, and earlier dismissals no longer apply.";
 
 export async function readStored(conversation: Conversation, seal: Seal | null): Promise<Stored> {
   const comments = await listComments(conversation);
-  const body = (await findStickyComment(conversation, comments))?.body ?? null;
+  const summaries = await findStickyComments(conversation, comments);
+  const receipts = await findReceipts(conversation, comments);
   const lastCommand = comments.findLast((comment) => isCommand(comment.body))?.id ?? 0;
-  if (body === null || !seal) return { ...NOTHING_STORED, body, lastCommand };
-  const state = openState(body, seal);
-  return { body, state, lastCommand, warnings: state ? [] : [LOST] };
+  if (!seal) return { ...NOTHING_STORED, summaries, receipts, lastCommand };
+
+  const [first, ...others] = summaries.flatMap(({ body }) => openState(body, seal) ?? []);
+  const state = first ? others.reduce(joinStates, first) : null;
+  const ledger = joinLedgers(...[...summaries, ...receipts].map((comment) => ledgerIn(comment, seal)));
+  return { summaries, receipts, state, ledger, lastCommand, warnings: state || summaries.length === 0 ? [] : [LOST] };
 }
 
-/** The hidden line that hands a state to the next run. */
-export function stateLine(next: Omit<State, 'last_early_command'>, { state, lastCommand }: Stored, seal: Seal): string {
+/** A comment from before there were ledgers has only the sum, in its memory. */
+export function ledgerIn({ body }: Comment, seal: Seal): Ledger {
+  return openLedger(body, seal) ?? ledgerOf(openState(body, seal)?.memory.dollars ?? 0);
+}
+
+/** The hidden lines that hand a state and a ledger to the next run. */
+export function hiddenLines(
+  next: Omit<State, 'last_early_command'>,
+  ledger: Ledger,
+  { state, lastCommand }: Stored,
+  seal: Seal,
+): string {
   const last_early_command = state?.memory.head_sha === next.memory.head_sha ? state.last_early_command : lastCommand;
-  return sealState({ ...next, last_early_command }, seal);
+  const memory = { ...next.memory, dollars: totalOf(ledger) };
+  return `${sealLedger(ledger, seal)}\n${sealState({ ...next, memory, last_early_command }, seal)}`;
+}
+
+function joinStates(state: State, other: State): State {
+  return {
+    ...state,
+    memory: mergeMemories(state.memory, state.memory, other.memory),
+    inline_owed: [...state.inline_owed, ...other.inline_owed],
+  };
 }
 
 /** Two runs started `from` one memory. Ours takes in the other's findings, its maintainers' decisions and its spending. */

@@ -12,6 +12,8 @@ export interface Services {
   log: Log;
   /** Rejects with an error that nothing awaits, which ends the run as any other error does. */
   crash: Promise<never>;
+  /** Resolves when the runner cancels the job. */
+  cancellation: Promise<unknown>;
 }
 
 export interface Clock {

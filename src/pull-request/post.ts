@@ -1,18 +1,19 @@
 import type { Change } from '../domain/change.js';
 import { messageOf } from '../domain/errors.js';
 import type { Finding } from '../domain/finding.js';
-import type { ReviewRecord } from '../domain/record.js';
 import type { Restriction } from '../github/api/event.js';
 import { fetchPullRequest } from '../github/api/pull-request.js';
-import { isFault } from '../github/api/request.js';
-import type { Conversation } from '../github/comments/conversation.js';
+import { isFault, type GitHubError } from '../github/api/request.js';
+import { removeComment, type Conversation } from '../github/comments/conversation.js';
 import { postInlineComments, type PostedInline } from '../github/comments/inline-comments.js';
 import { MAX_COMMENT_CHARS, postStickyComment, sameSubject, type Subject } from '../github/comments/sticky-comment.js';
 import { renderComment, type CommentOptions } from '../render/markdown/comment.js';
 import { planInline } from './inline.js';
-import { readStored, stateLine, type Stored } from './memory.js';
+import { covers, type Ledger } from './ledger.js';
+import { hiddenLines, ledgerIn, readStored, type Stored } from './memory.js';
 import type { Log } from './ports.js';
 import { catchUp, type Review, type Reviewer } from './reviewer.js';
+import type { Spending } from './spending.js';
 import type { Seal } from './state.js';
 
 /** Where a review goes. */
@@ -33,9 +34,19 @@ export interface Posted {
   /** With whatever another run stored meanwhile. */
   review: Review;
   outcome: 'posted' | 'superseded' | 'failed';
+  /** The comments as they were just afterwards, if they could be read. */
+  readBack?: Stored | undefined;
 }
 
-const ATTEMPTS = 3;
+/** What kept findings from their lines. */
+interface Trouble {
+  error: unknown;
+  /** Fingerprints of those that the next run owes a comment. */
+  owed: string[];
+  unposted: readonly Finding[];
+}
+
+const ATTEMPTS = 5;
 
 /** The runner shows ten of each level for a step, and the run's own messages need some. */
 const ANNOTATIONS_PER_LEVEL = 8;
@@ -44,6 +55,9 @@ const LEVELS = [
   ['high', 'error'],
   ['medium', 'warning'],
 ] as const;
+
+const THREADS_STAY =
+  'Threads are left as they are, because resolving one needs "contents: write" in the workflow\'s permissions. Each comment says whether its finding stands.';
 
 const READ_ONLY = {
   fork: 'Could not post the comment: GitHub gives a pull request from a fork a token that can only read.',
@@ -56,65 +70,116 @@ const READ_ONLY = {
  * finding that it did not post.
  */
 export async function postReview(
-  began: { review: Review; stored: Stored; reviewer: Reviewer },
+  began: { review: Review; stored: Stored; reviewer: Reviewer; spending: Spending },
   target: Target,
   layout: Layout,
   log: Log,
 ): Promise<Posted> {
+  const { conversation, seal, restricted } = target;
+  const { reviewer, spending } = began;
   let { review, stored } = began;
-  const fallBack = (error: unknown) => {
-    const reason = target.restricted && isFault(error, 'forbidden') ? READ_ONLY[target.restricted] : messageOf(error);
+  let threads: GitHubError | null = null;
+  const fallBack = ({ error, unposted }: Omit<Trouble, 'owed'>) => {
+    const reason = restricted && isFault(error, 'forbidden') ? READ_ONLY[restricted] : messageOf(error);
     log.warning(`${reason} The review is in the job summary.`);
-    annotate(review.record.findings, log);
+    annotate(unposted, log);
   };
 
   try {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-      const latest = await readStored(target.conversation, target.seal);
-      if (latest.state && latest.body !== stored.body) review = await catchUp(review, latest.state, began.reviewer);
+      const latest = await readStored(conversation, seal);
+      spending.learn(latest.ledger);
+      if (latest.state && hasNews(latest, stored)) review = await catchUp(review, latest.state, reviewer);
       stored = latest;
 
-      const inline = await postInline(review.record, stored.state?.inline_owed ?? [], target, layout);
-      const { kind } = await postSummary(review, inline?.owed ?? [], stored, target, layout);
+      const inline = await postInline(review, stored.state?.inline_owed ?? [], target, layout);
+      threads ??= inline.threads;
+      const ledger = spending.ledger();
+      const { kind } = await postSummary(review, inline.trouble?.owed ?? [], ledger, stored, target, layout);
       if (kind === 'contested') continue;
       if (kind === 'superseded') return { review: began.review, outcome: kind };
-      if (inline) fallBack(inline.error);
-      return { review, outcome: 'posted' };
+
+      const readBack = kind === 'keep' ? undefined : await readStored(conversation, seal).catch(() => undefined);
+      if (readBack && collided(readBack, stored, ledger, seal)) continue;
+      spending.learn(ledger);
+      await removeSurplus(stored, conversation, log);
+      if (inline.trouble) fallBack(inline.trouble);
+      return { review, outcome: 'posted', readBack };
     }
     throw new Error('Could not post the comment: other runs kept changing it. Give each workflow its own comment-id.');
   } catch (error) {
-    fallBack(error);
+    fallBack({ error, unposted: review.record.findings });
     return { review, outcome: 'failed' };
+  } finally {
+    if (threads) log.warning(isFault(threads, 'forbidden') ? THREADS_STAY : messageOf(threads));
   }
 }
 
-/** Null unless it failed, in which case the next run owes these findings their comments. */
-async function postInline(record: ReviewRecord, owed: string[], { conversation, subject }: Target, layout: Layout) {
-  if ([record.findings, record.fixed, record.dismissed].every((list) => list.length === 0)) return null;
-  const plan = (posted: PostedInline[]) => planInline({ ...layout, record, headSha: subject.headSha, owed }, posted);
+function hasNews(now: Stored, before: Stored): boolean {
+  return now.summaries.some(({ body }) => before.summaries.every((known) => known.body !== body));
+}
+
+/**
+ * Whether another run wrote at the same moment: a second summary, or its own over ours. A list that shows no change at
+ * all is only lagging.
+ */
+function collided(now: Stored, before: Stored, written: Ledger, seal: Seal | null): boolean {
+  const [sticky, ...others] = now.summaries;
+  if (!sticky || !hasNews(now, before)) return false;
+  return hasNews({ ...now, summaries: others }, before) || (seal !== null && !covers(ledgerIn(sticky, seal), written));
+}
+
+/** Only what the sticky comment has taken in. What stays is counted once all the same, and the next run removes it. */
+async function removeSurplus({ summaries, receipts }: Stored, { github }: Conversation, log: Log): Promise<void> {
   try {
-    const pull = await fetchPullRequest(conversation.github, conversation.pullNumber);
-    if (sameSubject(pull, subject)) await postInlineComments(conversation, subject.headSha, plan);
-    return null;
+    for (const { id } of [...summaries.slice(1), ...receipts]) await removeComment(github, 'conversation', id);
   } catch (error) {
-    return { error, owed: plan([]).create.map(({ fingerprint }) => fingerprint) };
+    log.warning(messageOf(error));
+  }
+}
+
+async function postInline(
+  { record, memory }: Review,
+  owed: string[],
+  { conversation, subject }: Target,
+  layout: Layout,
+): Promise<{ trouble: Trouble | null; threads: GitHubError | null }> {
+  if (record.mode === 'off') return { trouble: null, threads: null };
+  const remembered = memory.findings.map(({ fingerprint }) => fingerprint);
+  const review = { ...layout, record, headSha: subject.headSha, owed, remembered };
+  const planIfCurrent = async (posted: PostedInline[]) => {
+    const plan = planInline(review, posted);
+    if (plan.create.length + plan.update.length === 0) return plan;
+    const pull = await fetchPullRequest(conversation.github, conversation.pullNumber);
+    return sameSubject(pull, subject) ? plan : { ...plan, create: [], update: [] };
+  };
+
+  try {
+    const { comments, threads } = await postInlineComments(conversation, subject.headSha, planIfCurrent);
+    const refused = comments.map(({ fingerprint }) => fingerprint);
+    const unposted = record.findings.filter(({ fingerprint }) => refused.includes(fingerprint));
+    return { trouble: comments[0] ? { error: comments[0].error, owed: refused, unposted } : null, threads };
+  } catch (error) {
+    const unsure = planInline(review, []).create.map(({ fingerprint }) => fingerprint);
+    return { trouble: { error, owed: unsure, unposted: record.findings }, threads: null };
   }
 }
 
 function postSummary(
   { record, memory, kept }: Review,
   owed: string[],
+  ledger: Ledger,
   stored: Stored,
   { conversation, subject, seal }: Target,
   { fileUrl, runUrl, commands }: Layout,
 ) {
-  const state = seal ? stateLine({ memory, observed: kept, inline_owed: owed }, stored, seal) : '';
-  const maxChars = MAX_COMMENT_CHARS - state.length;
+  const hidden = seal ? hiddenLines({ memory, observed: kept, inline_owed: owed }, ledger, stored, seal) : '';
+  const maxChars = MAX_COMMENT_CHARS - hidden.length;
   const markdown = renderComment(record, { fileUrl, runUrl, commands, maxChars, showSettings: false });
   return postStickyComment(conversation, {
     ...subject,
-    text: `${markdown}\n${state}`.trimEnd(),
-    replaces: stored.body,
+    text: `${markdown}\n${hidden}`.trimEnd(),
+    replaces: stored.summaries[0]?.body ?? null,
   });
 }
 

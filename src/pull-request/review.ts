@@ -24,7 +24,9 @@ import type { Inputs, Services, Workflow } from './ports.js';
 import { postReview, type Posted } from './post.js';
 import { reviewerFor } from './reviewer.js';
 import { gateOf, hasSeparateReview, isBarred, loadPullSettings } from './settings.js';
-import type { Seal } from './state.js';
+import { Spending } from './spending.js';
+import type { LedgerSeal, Seal } from './state.js';
+import type { Head } from './status.js';
 
 interface ReviewRequest {
   event: PullEvent;
@@ -32,6 +34,13 @@ interface ReviewRequest {
   command: Command | null;
   inputs: Inputs;
   workflow: Workflow;
+}
+
+/** What a run has found out so far, which is all there is to go on if it breaks off. */
+export interface ReviewProgress {
+  /** The commit that the run has turned to. */
+  head?: Head;
+  spending?: Spending;
 }
 
 const ATTEMPTS = 3;
@@ -43,41 +52,50 @@ const NO_SECRET =
 
 /**
  * Reviews the event's commit, and starts again where a race would leave something undone. A command follows the head
- * wherever it goes, since no other run will carry it out; `onHead` is told of each commit that the run turns to.
+ * wherever it goes, since no other run will carry it out.
  */
 export async function reviewPullRequest(
   request: ReviewRequest,
   services: Services,
-  onHead: (event: PullEvent) => void,
+  progress: ReviewProgress,
 ): Promise<Conclusion> {
   const github = await services.connectGitHub();
   const conversation = { github, pullNumber: request.event.number, name: request.workflow.name };
+  const spending = (progress.spending = new Spending(conversation, sealOf(request), services.clock.now()));
 
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const pull = await fetchPullRequest(github, conversation.pullNumber);
     const event = request.command ? eventOf(pull, request.event.restricted) : request.event;
-    onHead(event);
-    const conclusion = await reviewCommit(conversation, pull, { ...request, event }, services);
+    progress.head = event;
+    const conclusion = await reviewCommit(conversation, pull, { ...request, event }, spending, services);
     if (conclusion !== 'again') return conclusion;
   }
   return errored('The pull request kept changing during the review; re-run the job.');
+}
+
+function sealOf({ event, inputs, workflow: { repositoryUrl, name } }: ReviewRequest): LedgerSeal | null {
+  const secret = inputs.comment ? inputs.stateSecret : null;
+  return secret ? { secret, repositoryUrl, pullNumber: event.number, name } : null;
 }
 
 /** The memory, the settings, the change, the command, the review, the comments. */
 async function reviewCommit(
   conversation: Conversation,
   pull: PullRequest,
-  { event, command, inputs, workflow }: ReviewRequest,
+  request: ReviewRequest,
+  spending: Spending,
   { connectModel, clock, log }: Services,
 ): Promise<Conclusion | 'again'> {
+  const { event, command, inputs, workflow } = request;
   const { headSha, restricted } = event;
   const { number: pullNumber, baseBranch } = pull;
-  const { name, repositoryUrl, runUrl, workspace, commands } = workflow;
+  const { repositoryUrl, runUrl, workspace, commands } = workflow;
 
-  const secret = inputs.comment ? inputs.stateSecret : null;
-  const seal = secret ? { secret, repositoryUrl, pullNumber, baseBranch, name } : null;
+  const ofPull = sealOf(request);
+  const seal = ofPull && { ...ofPull, baseBranch };
   const stored = inputs.comment ? await readStoredFor(command, conversation, seal) : NOTHING_STORED;
   const { state } = stored;
+  spending.learn(stored.ledger);
   // A commit that has had its review keeps it, or going back to draft would turn a red check green.
   if (pull.state === 'draft' && !inputs.drafts && !command && state?.memory.head_sha !== headSha) return skipped(DRAFT);
 
@@ -112,12 +130,12 @@ async function reviewCommit(
     base,
     head,
     settings,
-    model,
+    model: model && spending.meter(model),
     warnings,
     credentials: workflow.secrets,
     now: clock.now,
   };
-  const reviewer = reviewerFor(job, { ...inputs.toolFiles, headSha, workspace });
+  const reviewer = reviewerFor(job, { ...inputs.toolFiles, headSha, workspace }, spending);
   const review = await reviewer(memory, state?.observed);
   if (review.kind === 'pending') throw new Error('the review waits for an agent, and the Action has none');
   if (review.kind === 'unanswered') {
@@ -127,17 +145,18 @@ async function reviewCommit(
 
   const fileUrl = fileLinker(repositoryUrl, change, { old: base.sha, new: head.sha, tip: pull.baseSha });
   // Mode off starts no comment, but must not leave an older one looking current.
-  if (!inputs.comment || (settings.mode === 'off' && stored.body === null)) return reviewed(review.record, fileUrl);
+  if (!inputs.comment || (settings.mode === 'off' && stored.summaries.length === 0))
+    return reviewed(review.record, fileUrl);
   const target = { conversation, subject: { headSha, baseBranch }, seal, restricted };
   const layout = { change, maxInline: settings.maxInline, fileUrl, runUrl, commands };
-  const posted = await postReview({ review, stored, reviewer }, target, layout, log);
+  const posted = await postReview({ review, stored, reviewer, spending }, target, layout, log);
 
   if (posted.outcome === 'superseded') {
     // With the same head it is the base branch that changed, and this run's check would speak for the wrong change.
     if (command || (await fetchPullRequest(conversation.github, pullNumber)).headSha === headSha) return 'again';
     log.warning(MOVED_ON);
   }
-  if (command && (await lostDismissal(command, posted, conversation, seal))) return 'again';
+  if (command && lostDismissal(command, posted)) return 'again';
   return reviewed(posted.review.record, fileUrl);
 }
 
@@ -152,9 +171,9 @@ async function readStoredFor(command: Command | null, conversation: Conversation
 }
 
 /** Another run may have read the comment just before this one wrote it, and written just after. */
-async function lostDismissal(command: Command, posted: Posted, conversation: Conversation, seal: Seal | null) {
-  if (command.name !== 'dismiss' || posted.outcome !== 'posted') return false;
-  const stored = (await readStored(conversation, seal).catch(() => null))?.state?.memory.dismissals;
+function lostDismissal(command: Command, posted: Posted): boolean {
+  if (command.name !== 'dismiss') return false;
+  const stored = posted.readBack?.state?.memory.dismissals;
   const dismissed = posted.review.from.dismissals.findLast(({ who }) => who === command.writer.login)?.fingerprint;
   return stored?.every(({ fingerprint }) => fingerprint !== dismissed) ?? false;
 }

@@ -2,7 +2,9 @@ import { reviewChange, type ReviewJob, type ReviewRun } from '../app/review-chan
 import { buildRecord } from '../domain/build-record.js';
 import { addUsage } from '../domain/usage.js';
 import type { Memory } from '../review/memory/memory.js';
+import { totalOf } from './ledger.js';
 import { mergeMemories } from './memory.js';
+import type { Spending } from './spending.js';
 import type { KeptResults, State } from './state.js';
 import { gatherToolResults, type ToolReports } from './tool-results.js';
 
@@ -17,11 +19,12 @@ interface Handover {
 /** Reviews one change, from what earlier runs left, as often as it is asked to. */
 export type Reviewer = (from: Memory, earlier: KeptResults | undefined) => Promise<ReviewRun & Handover>;
 
-export function reviewerFor(job: ReviewJob, reports: ToolReports): Reviewer {
+export function reviewerFor(job: ReviewJob, reports: ToolReports, spending: Spending): Reviewer {
   return async (from, earlier) => {
     if (job.settings.mode === 'off') return { ...(await skipAll(job, from)), from, kept: earlier };
     const { toolResults, kept } = await gatherToolResults(job, reports, earlier);
-    return { ...(await reviewChange({ ...job, memory: from, toolResults })), from, kept };
+    const memory = { ...from, dollars: totalOf(spending.ledger()) };
+    return { ...(await reviewChange({ ...job, memory, toolResults })), from, kept };
   };
 }
 

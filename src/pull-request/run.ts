@@ -1,15 +1,20 @@
 import type { CommentEvent, PullEvent, Trigger } from '../github/api/event.js';
 import { isCommand } from './command-syntax.js';
 import type { Command } from './commands.js';
-import { brokenOff, CLOSED, ignored, missingKey, requiringReview, skipped, type Conclusion } from './conclusion.js';
+import {
+  brokenOff,
+  CLOSED,
+  errored,
+  ignored,
+  missingKey,
+  requiringReview,
+  skipped,
+  type Conclusion,
+} from './conclusion.js';
 import type { Services, Workflow } from './ports.js';
-import type { Head } from './status.js';
+import type { ReviewProgress } from './review.js';
 
-/** What a run has found out so far, which is all there is to go on if it breaks off. */
-interface Progress {
-  head?: Head;
-  command?: Command;
-}
+const CANCELLED = errored('The run was cancelled.');
 
 const NO_COMMAND = 'This comment is no new command from a person on a pull request.';
 const COMMANDS_OFF = 'Commands are off; set the input "commands: true" to obey them.';
@@ -20,7 +25,7 @@ const MERGE_GROUP = 'The merge_group event carries no pull request; each one in 
  * Whatever a skip does not need is imported where it is used, so that a skip is quick.
  */
 export async function handleEvent(trigger: Trigger, workflow: Workflow, services: Services) {
-  const progress: Progress = {};
+  const progress: ReviewProgress & { command?: Command } = {};
 
   async function conclude(): Promise<Conclusion> {
     switch (trigger.kind) {
@@ -64,11 +69,7 @@ export async function handleEvent(trigger: Trigger, workflow: Workflow, services
     let conclusion: Conclusion | null = missingKey(inputs, inputs.mode, event.restricted);
     if (!conclusion) {
       const { reviewPullRequest } = await import('./review.js');
-      conclusion = await reviewPullRequest(
-        { event, command, inputs, workflow },
-        services,
-        (head) => (progress.head = head),
-      );
+      conclusion = await reviewPullRequest({ event, command, inputs, workflow }, services, progress);
     }
     return inputs.requireReview ? requiringReview(conclusion) : conclusion;
   }
@@ -78,8 +79,12 @@ export async function handleEvent(trigger: Trigger, workflow: Workflow, services
     await replyWithRefusal(await services.connectGitHub(), comment, why, workflow.name, services.log);
   }
 
-  let conclusion = await Promise.race([conclude(), services.crash]).catch(brokenOff);
-  const { head, command } = progress;
+  const cancelled = services.cancellation.then(() => CANCELLED);
+  let conclusion = await Promise.race([conclude(), services.crash, cancelled]).catch(brokenOff);
+  const { head, command, spending } = progress;
+  await spending?.end(services.log);
+  // The runner allows only a few seconds more, and the status may by now be another run's.
+  if (conclusion === CANCELLED) return { conclusion, headSha: head?.headSha ?? null };
   if (command && conclusion.kind !== 'reviewed') await refuse(command.comment, conclusion.reason);
   if (head && workflow.commands) {
     const { reportStatus } = await import('./status.js');

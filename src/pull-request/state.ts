@@ -3,6 +3,7 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
 import { checkEntrySchema } from '../domain/check.js';
 import { memorySchema, shrinking } from '../review/memory/memory.js';
+import { ledgerSchema, type Ledger } from './ledger.js';
 
 const VERSION = 1;
 
@@ -10,8 +11,6 @@ const VERSION = 1;
 export const MAX_STATE_CHARS = 30_000;
 const MAX_INFLATED_BYTES = 2 ** 21;
 const MAX_RESULTS_PART_CHARS = 6000;
-
-const STATE_LINE = new RegExp(`^<!-- lazycoder-state v${VERSION} ([0-9a-f]{64}) ([A-Za-z0-9+/=]+) -->\\r?$`, 'm');
 
 const diagnosticsSchema = z.array(
   z.object({ tool: z.string(), ruleId: z.string(), path: z.string(), line: z.int(), message: z.string() }),
@@ -46,25 +45,50 @@ export interface Seal {
   name: string;
 }
 
+/** What was spent stays spent when the pull request gets another base branch. */
+export type LedgerSeal = Omit<Seal, 'baseBranch'>;
+
+/** No branch has a colon in its name, so neither kind of line opens as the other. */
+const ANY_BRANCH = { baseBranch: ':ledger' };
+
+type Kind = 'state' | 'ledger';
+
 /** One hidden line for the sticky comment, with as much of the memory as fits. */
 export function sealState(state: State, seal: Seal): string {
   const observed = state.observed && whatFits(state.observed);
   for (const memory of shrinking(state.memory)) {
     const payload = pack({ ...state, memory, observed }, MAX_INFLATED_BYTES);
     if (payload === null) continue;
-    const line = `<!-- lazycoder-state v${VERSION} ${sign(payload, seal).toString('hex')} ${payload} -->`;
+    const line = lineOf('state', payload, seal);
     if (line.length <= MAX_STATE_CHARS) return line;
   }
   throw new Error('even an empty memory does not fit in the comment');
 }
 
-/** Null unless the comment holds a state exactly as `sealState` wrote it. Nothing is unpacked before that is known. */
 export function openState(commentBody: string, seal: Seal): State | null {
-  const [, signature, payload] = STATE_LINE.exec(commentBody) ?? [];
+  return open('state', stateSchema, commentBody, seal);
+}
+
+export function sealLedger(ledger: Ledger, seal: LedgerSeal): string {
+  return lineOf('ledger', deflate(Buffer.from(JSON.stringify(ledger))), { ...seal, ...ANY_BRANCH });
+}
+
+export function openLedger(commentBody: string, seal: LedgerSeal): Ledger | null {
+  return open('ledger', ledgerSchema, commentBody, { ...seal, ...ANY_BRANCH });
+}
+
+function lineOf(kind: Kind, payload: string, seal: Seal): string {
+  return `<!-- lazycoder-${kind} v${VERSION} ${sign(payload, seal).toString('hex')} ${payload} -->`;
+}
+
+/** Null unless the comment holds the line exactly as it was sealed. Nothing is unpacked before that is known. */
+function open<T>(kind: Kind, schema: z.ZodType<T>, commentBody: string, seal: Seal): T | null {
+  const line = new RegExp(`^<!-- lazycoder-${kind} v${VERSION} ([0-9a-f]{64}) ([A-Za-z0-9+/=]+) -->\\r?$`, 'm');
+  const [, signature, payload] = line.exec(commentBody) ?? [];
   if (!signature || !payload || !timingSafeEqual(Buffer.from(signature, 'hex'), sign(payload, seal))) return null;
   try {
     const json = inflateRawSync(Buffer.from(payload, 'base64'), { maxOutputLength: MAX_INFLATED_BYTES });
-    return stateSchema.parse(JSON.parse(json.toString()));
+    return schema.parse(JSON.parse(json.toString()));
   } catch {
     return null;
   }
@@ -72,7 +96,11 @@ export function openState(commentBody: string, seal: Seal): State | null {
 
 function pack(data: unknown, maxBytes: number): string | null {
   const json = Buffer.from(JSON.stringify(data));
-  return json.length > maxBytes ? null : deflateRawSync(json, { level: 9 }).toString('base64');
+  return json.length > maxBytes ? null : deflate(json);
+}
+
+function deflate(json: Buffer): string {
+  return deflateRawSync(json, { level: 9 }).toString('base64');
 }
 
 /** Each part is kept whole or not at all, since a diagnostic that is left out would read as fixed. */

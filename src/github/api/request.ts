@@ -42,9 +42,32 @@ const requestErrorSchema = z.object({
   response: z.object({ headers: z.record(z.string(), z.unknown()) }).optional(),
 });
 
+/** GraphQL refuses under the status 200. */
+const graphqlErrorSchema = z.object({
+  name: z.literal('GraphqlResponseError'),
+  errors: z.tuple([z.object({ type: z.string().default(''), message: z.string() })], z.unknown()),
+});
+const GRAPHQL_STATUSES: Record<string, number> = {
+  FORBIDDEN: 403,
+  INSUFFICIENT_SCOPES: 403,
+  NOT_FOUND: 404,
+  RATE_LIMITED: 429,
+};
+
+function asRequestError(error: unknown): unknown {
+  const [first] = graphqlErrorSchema.safeParse(error).data?.errors ?? [];
+  if (!first) return error;
+  return {
+    name: 'HttpError',
+    status: GRAPHQL_STATUSES[first.type] ?? 422,
+    message: first.message,
+    response: { headers: {} },
+  };
+}
+
 /** Null for an error that did not come from a request. */
 export function refusalOf(error: unknown): Refusal | null {
-  const { data } = requestErrorSchema.safeParse(error);
+  const { data } = requestErrorSchema.safeParse(asRequestError(error));
   if (!data) return null;
   const { status, message, response } = data;
   const retryAfter = Number(response?.headers['retry-after']);

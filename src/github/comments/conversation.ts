@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { GitHub } from '../api/client.js';
 import type { CommentEvent } from '../api/event.js';
-import { ask, askFor } from '../api/request.js';
+import { ask, askFor, isFault } from '../api/request.js';
 
 const WORKFLOW_LOGIN = 'github-actions[bot]';
 
@@ -24,6 +24,18 @@ export function listComments({ github: { octokit, repo }, pullNumber }: Conversa
   );
 }
 
+/** One that is gone already is no failure, since every run that finds it would remove it. */
+export async function removeComment({ octokit, repo }: GitHub, where: 'conversation' | 'inline', comment_id: number) {
+  const remove = where === 'inline' ? octokit.rest.pulls.deleteReviewComment : octokit.rest.issues.deleteComment;
+  try {
+    await ask({ to: 'remove a surplus comment', needs: 'pull-requests: write' }, z.unknown(), () =>
+      remove({ ...repo, comment_id }),
+    );
+  } catch (error) {
+    if (!isFault(error, 'not-found')) throw error;
+  }
+}
+
 /** Answers a comment where it was written. GitHub describes its route for replies as closed to installation tokens. */
 export async function reply({ octokit, repo }: GitHub, { pullNumber, thread }: CommentEvent, body: string) {
   const { issues, pulls } = octokit.rest;
@@ -42,6 +54,12 @@ export async function reply({ octokit, repo }: GitHub, { pullNumber, thread }: C
 }
 
 const logins = new WeakMap<GitHub, string>();
+
+/** What GitHub answers a write with names the writer, which saves asking whose token this is. */
+export function noteOwnLogin(github: GitHub, response: unknown): void {
+  const login = z.object({ data: z.object({ user: userSchema }) }).safeParse(response).data?.data.user.login;
+  if (login) logins.set(github, login);
+}
 
 /** The comments that start with the marker and that this token wrote. Anyone can paste a marker. */
 export async function ownComments<T extends Comment>(github: GitHub, comments: T[], marker: string): Promise<T[]> {

@@ -2,25 +2,31 @@ import { z } from 'zod';
 import { numberOn, type Change } from '../../domain/change.js';
 import type { Location } from '../../domain/finding.js';
 import { counted } from '../../domain/text.js';
-import { ask, decideThenAct } from '../api/request.js';
-import { commentSchema, ownComments, type Conversation } from './conversation.js';
+import { ask, decideThenAct, GitHubError, isFault } from '../api/request.js';
+import { commentSchema, noteOwnLogin, ownComments, removeComment, type Conversation } from './conversation.js';
 
 const NEEDS = 'pull-requests: write';
 
-const inlineSchema = commentSchema.extend({ node_id: z.string() });
+const inlineSchema = commentSchema.extend({ node_id: z.string(), path: z.string(), in_reply_to_id: z.int().nullish() });
 
 /** What a comment says of its finding. */
 const STATES = ['open', 'fixed', 'dismissed'] as const;
 
+const AFTER_OPENING = /^(\w+) (\w+)( offline)? -->\r?\n(.*)/s;
+
 interface InlineText {
   fingerprint: string;
   state: (typeof STATES)[number];
+  /** It was posted by a run with no model, so another such run can tell that its finding is gone. */
+  offline: boolean;
   markdown: string;
 }
 
 export interface PostedInline extends InlineText {
   id: number;
   nodeId: string;
+  path: string;
+  hasReplies: boolean;
 }
 
 export interface InlinePlan {
@@ -28,6 +34,14 @@ export interface InlinePlan {
   create: (InlineText & { anchor: Anchor })[];
   /** Posted comments, as they should now read. */
   update: PostedInline[];
+  remove: PostedInline[];
+}
+
+/** What GitHub would not do, although it did the rest. */
+export interface InlineRefusals {
+  comments: { fingerprint: string; error: GitHubError }[];
+  /** Resolving or reopening a thread. */
+  threads: GitHubError | null;
 }
 
 type DiffSide = 'LEFT' | 'RIGHT';
@@ -45,17 +59,22 @@ interface Anchor {
 export async function postInlineComments(
   conversation: Conversation,
   headSha: string,
-  planFor: (posted: PostedInline[]) => InlinePlan,
-): Promise<void> {
-  await decideThenAct(
-    conversation.github,
-    async () => planFor(await listPostedInline(conversation)),
-    async ({ create, update }) => {
-      for (const comment of update) await edit(conversation, comment);
-      await settleThreads(conversation, new Map(update.map(({ nodeId, state }) => [nodeId, state !== 'open'])));
-      if (create.length > 0) await submit(conversation, headSha, create);
-    },
-  );
+  planFor: (posted: PostedInline[]) => Promise<InlinePlan>,
+): Promise<InlineRefusals> {
+  const { github } = conversation;
+  const refusals: InlineRefusals = { comments: [], threads: null };
+  const plan = async () => planFor(await listPostedInline(conversation));
+  await decideThenAct(github, plan, async ({ create, update, remove }) => {
+    // Threads come first: once a comment is edited, no later plan would come back to its thread.
+    const resolved = new Map(update.map(({ nodeId, state }) => [nodeId, state !== 'open']));
+    refusals.threads ??= await settleThreads(conversation, resolved);
+    for (const comment of update) await edit(conversation, comment);
+    refusals.comments = await submitWhatFits(conversation, headSha, create);
+    // Of two runs that post the same finding at once, the later one sees both comments.
+    const surplus = create.length > refusals.comments.length ? (await plan()).remove : remove;
+    for (const { id } of surplus) await removeComment(github, 'inline', id);
+  });
+  return refusals;
 }
 
 /** This workflow's comments on findings, known by marker and author alone, so that a lost state repeats nothing. */
@@ -66,17 +85,39 @@ export async function listPostedInline(conversation: Conversation): Promise<Post
     octokit.paginate(octokit.rest.pulls.listReviewComments, { ...repo, pull_number: pullNumber, per_page: 100 }),
   );
   const opening = openingOf(conversation);
-  return (await ownComments(github, comments, opening)).flatMap(({ id, node_id: nodeId, body }) => {
-    const [, fingerprint, word, markdown = ''] = /^(\w+) (\w+) -->\r?\n(.*)/s.exec(body.slice(opening.length)) ?? [];
+  const answered = new Set(comments.map(({ in_reply_to_id }) => in_reply_to_id));
+  return (await ownComments(github, comments, opening)).flatMap(({ id, node_id: nodeId, path, body }) => {
+    const [, fingerprint, word, offline, markdown = ''] = AFTER_OPENING.exec(body.slice(opening.length)) ?? [];
     const state = STATES.find((known) => known === word);
-    return fingerprint && state ? [{ id, nodeId, fingerprint, state, markdown }] : [];
+    if (!fingerprint || !state) return [];
+    return { id, nodeId, path, hasReplies: answered.has(id), fingerprint, state, offline: Boolean(offline), markdown };
   });
+}
+
+/** GitHub refuses a whole review for one anchor and does not say which, so halving the review finds it. */
+async function submitWhatFits(
+  conversation: Conversation,
+  headSha: string,
+  comments: InlinePlan['create'],
+): Promise<InlineRefusals['comments']> {
+  try {
+    if (comments.length > 0) await submit(conversation, headSha, comments);
+    return [];
+  } catch (error) {
+    if (!isFault(error, 'rejected')) throw error;
+    if (comments.length === 1) return comments.map(({ fingerprint }) => ({ fingerprint, error }));
+    const half = comments.length >> 1;
+    return [
+      ...(await submitWhatFits(conversation, headSha, comments.slice(0, half))),
+      ...(await submitWhatFits(conversation, headSha, comments.slice(half))),
+    ];
+  }
 }
 
 /** Always a plain comment: the verdict is the check's to give, and approving is for people. */
 async function submit(conversation: Conversation, headSha: string, comments: InlinePlan['create']): Promise<void> {
   const { github, pullNumber, name } = conversation;
-  await ask({ to: 'post the inline comments', needs: NEEDS }, z.unknown(), () =>
+  const response = await ask({ to: 'post the inline comments', needs: NEEDS }, z.unknown(), () =>
     github.octokit.rest.pulls.createReview({
       ...github.repo,
       pull_number: pullNumber,
@@ -86,6 +127,7 @@ async function submit(conversation: Conversation, headSha: string, comments: Inl
       comments: comments.map((comment) => ({ ...comment.anchor, body: bodyOf(conversation, comment) })),
     }),
   );
+  noteOwnLogin(github, response);
 }
 
 async function edit(conversation: Conversation, comment: PostedInline): Promise<void> {
@@ -95,8 +137,8 @@ async function edit(conversation: Conversation, comment: PostedInline): Promise<
   );
 }
 
-function bodyOf(conversation: Conversation, { fingerprint, state, markdown }: InlineText): string {
-  return `${openingOf(conversation)}${fingerprint} ${state} -->\n${markdown}`;
+function bodyOf(conversation: Conversation, { fingerprint, state, offline, markdown }: InlineText): string {
+  return `${openingOf(conversation)}${fingerprint} ${state}${offline ? ' offline' : ''} -->\n${markdown}`;
 }
 
 function openingOf({ name }: Conversation): string {
@@ -146,24 +188,34 @@ const pageSchema = z.object({
   }),
 });
 
-/** Resolves or reopens threads. `resolved` says which, under the node id of each thread's first comment. */
-async function settleThreads(conversation: Conversation, resolved: ReadonlyMap<string, boolean>): Promise<void> {
-  if (resolved.size === 0) return;
+/**
+ * Resolves or reopens threads. `resolved` says which, under the node id of each thread's first comment. A failure is
+ * returned, since the comments say the same and a reviewer should not have to be given "contents: write".
+ */
+async function settleThreads(conversation: Conversation, resolved: ReadonlyMap<string, boolean>) {
+  if (resolved.size === 0) return null;
+  const task = { to: 'resolve or reopen the thread of a finding', needs: 'contents: write' };
   try {
     for await (const { id, isResolved, comments } of threadsOf(conversation)) {
       const wanted = resolved.get(comments.nodes[0]?.id ?? '') ?? isResolved;
-      if (wanted !== isResolved) await conversation.github.octokit.graphql(wanted ? RESOLVE : UNRESOLVE, { id });
+      if (wanted === isResolved) continue;
+      await ask(task, z.unknown(), () => conversation.github.octokit.graphql(wanted ? RESOLVE : UNRESOLVE, { id }));
     }
-  } catch {
-    // This takes "contents: write", which a reviewer should not have to be given. The comment says the same.
+    return null;
+  } catch (error) {
+    if (error instanceof GitHubError) return error;
+    throw error;
   }
 }
 
 async function* threadsOf({ github, pullNumber }: Conversation): AsyncGenerator<z.infer<typeof threadSchema>> {
   let after: string | null = null;
   do {
-    const page: unknown = await github.octokit.graphql(THREADS, { ...github.repo, number: pullNumber, after });
-    const { nodes, pageInfo } = pageSchema.parse(page).repository.pullRequest.reviewThreads;
+    const variables = { ...github.repo, number: pullNumber, after };
+    const page: z.infer<typeof pageSchema> = await ask({ to: 'list the threads', needs: NEEDS }, pageSchema, () =>
+      github.octokit.graphql(THREADS, variables),
+    );
+    const { nodes, pageInfo } = page.repository.pullRequest.reviewThreads;
     yield* nodes;
     after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
   } while (after !== null);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { fetchPullRequest, type PullRequest } from '../api/pull-request.js';
 import { ask, decideThenAct } from '../api/request.js';
-import { listComments, ownComments, type Comment, type Conversation } from './conversation.js';
+import { listComments, noteOwnLogin, ownComments, type Comment, type Conversation } from './conversation.js';
 
 /** GitHub refuses a comment of more than 65,536 characters, and the marker takes some. */
 export const MAX_COMMENT_CHARS = 65_000;
@@ -24,8 +24,9 @@ type CommentOperation =
   /** The pull request has moved on, and the comment belongs to the run for what it is now. */
   | { kind: 'superseded' };
 
-export async function findStickyComment(conversation: Conversation, among: Comment[]): Promise<Comment | undefined> {
-  return (await ownComments(conversation.github, among, markerOf(conversation)))[0];
+/** Oldest first. Two first runs can each create one, and the oldest is the one that is kept up to date. */
+export function findStickyComments(conversation: Conversation, among: Comment[]): Promise<Comment[]> {
+  return ownComments(conversation.github, among, markerOf(conversation));
 }
 
 export function sameSubject(a: Subject, b: Subject): boolean {
@@ -46,21 +47,23 @@ async function decide(conversation: Conversation, comment: StickyComment): Promi
   const pull = await fetchPullRequest(conversation.github, conversation.pullNumber);
   if (!sameSubject(pull, comment)) return { kind: 'superseded' };
 
-  const existing = await findStickyComment(conversation, await listComments(conversation));
+  const [existing] = await findStickyComments(conversation, await listComments(conversation));
   const body = `${markerOf(conversation)}\n${comment.text}`;
   if (!existing) return { kind: 'create', body };
   if (existing.body === body) return { kind: 'keep' };
   return existing.body === comment.replaces ? { kind: 'update', id: existing.id, body } : { kind: 'contested' };
 }
 
-async function act({ github: { octokit, repo }, pullNumber }: Conversation, operation: CommentOperation) {
+async function act({ github, pullNumber }: Conversation, operation: CommentOperation) {
   if (operation.kind !== 'create' && operation.kind !== 'update') return;
+  const { octokit, repo } = github;
   const { issues } = octokit.rest;
-  await ask({ to: 'post the comment', needs: 'pull-requests: write' }, z.unknown(), () =>
+  const response = await ask({ to: 'post the comment', needs: 'pull-requests: write' }, z.unknown(), () =>
     operation.kind === 'create'
       ? issues.createComment({ ...repo, issue_number: pullNumber, body: operation.body })
       : issues.updateComment({ ...repo, comment_id: operation.id, body: operation.body }),
   );
+  noteOwnLogin(github, response);
 }
 
 function markerOf({ name }: Conversation): string {

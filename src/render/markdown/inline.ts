@@ -1,5 +1,5 @@
 import { MASK } from '../../domain/defect-code.js';
-import type { Finding } from '../../domain/finding.js';
+import type { Dismissed, Finding } from '../../domain/finding.js';
 import { linesOfFix } from '../../domain/fix.js';
 import type { ReviewRecord } from '../../domain/record.js';
 import { shortSha } from '../figures.js';
@@ -8,13 +8,12 @@ import { toShow, dismissalOf, evidenceOf, fixTitle } from '../shown-candidate.js
 import { BLOCK_GAP, folded, renderBlock, SEVERITY_LABELS } from './blocks.js';
 import { code, codeBlock, fenced, MAX_BACKTICKS, prose } from './escape.js';
 
-/** Why a finding that was posted no longer stands. `sha` is the commit at which that was seen. */
-export interface Ending {
-  kind: 'fixed' | 'dismissed';
-  why: string;
-  who: string | null;
-  sha: string | null;
-}
+/** Why a finding that was posted no longer stands. */
+export type Ending = { why: string } & (
+  { kind: 'fixed' | 'withdrawn' } | ({ kind: 'dismissed' } & Pick<Dismissed, 'by' | 'who'>)
+);
+
+const ENDINGS = { fixed: '✅ **Fixed**', withdrawn: '⚪ **No longer reported**' };
 
 const ID_CHARS = 8;
 
@@ -41,11 +40,12 @@ export function renderInline(finding: Finding, record: ReviewRecord, { commands 
 }
 
 /** The comment of a finding that no longer stands. Its suggestion becomes plain code, which cannot be applied. */
-export function renderInlineEnded(originalBody: string, { kind, why, who, sha }: Ending): string {
+export function renderInlineEnded(originalBody: string, ending: Ending & { sha: string | null }): string {
+  const seenAt = ending.sha === null ? '' : ` as of ${code(shortSha(ending.sha))}`;
   const news =
-    kind === 'fixed'
-      ? `✅ **Fixed**${sha === null ? '' : ` as of ${code(shortSha(sha))}`}: ${prose(why)}`
-      : `⚪ ${prose(dismissalOf({ by: 'maintainer', who, why }))}`;
+    ending.kind === 'dismissed'
+      ? `⚪ ${prose(dismissalOf(ending))}`
+      : `${ENDINGS[ending.kind]}${seenAt}: ${prose(ending.why)}`;
   const original = originalBody.trimEnd().replace(/(?<=```|~~~)[ \t]*suggestion/gi, 'text');
   return `${news}${BLOCK_GAP}${renderBlock(folded('The finding', [original]))}\n`;
 }
