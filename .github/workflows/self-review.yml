@@ -8,7 +8,8 @@ permissions: {}
 
 concurrency:
   group: self-review-${{ github.event.pull_request.number }}
-  cancel-in-progress: true
+  # Only a new commit cancels a review. A label or an edit waits for it.
+  cancel-in-progress: ${{ github.event.action == 'synchronize' && github.run_attempt == 1 }}
 
 jobs:
   # A job's "if" cannot read secrets, so this one looks for the next.

@@ -7,7 +7,8 @@ permissions:
   pull-requests: write
 concurrency:
   group: lazycoder-${{ github.event.pull_request.number }}
-  cancel-in-progress: true
+  # Only a new commit cancels a review. A label or an edit waits for it.
+  cancel-in-progress: ${{ github.event.action == 'synchronize' && github.run_attempt == 1 }}
 jobs:
   review:
     runs-on: ubuntu-latest
