@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '../domain/errors.js';
 import { gitFolder, gitWithoutAttributes, readTree } from '../sources/git-objects.js';
 import { git } from '../sources/git-process.js';
+import { fetchAllFiles } from '../sources/partial-clone.js';
 
 /** A commit, ready for the sandbox. It is unpacked only in there, so its links cannot lead this process anywhere. */
 export interface PackedTree {
@@ -34,6 +35,7 @@ export async function installedDependencies(root: string): Promise<string[]> {
 
 /** Without attributes, since `export-ignore` would let a change hide its tests from the checks. */
 export async function packTree(root: string, sha: string, installed: readonly string[]): Promise<PackedTree> {
+  await fetchAllFiles(root, sha);
   const args = ['-c', 'core.autocrlf=false', 'archive', '--format=tar', '--worktree-attributes', sha];
   const { stdout, status } = await gitWithoutAttributes(await gitFolder(root), args, {
     maxBytes: LARGEST_MEGABYTES * 2 ** 20,

@@ -89,5 +89,10 @@ function failure(dir: string, stderr: string): InputError {
   if (/not a git repository|cannot change to/.test(stderr)) {
     return new NoRepositoryError(`${dir} is not in a git repository. Run this in a clone, or pass a diff file.`);
   }
+  if (stderr.includes('from promisor remote')) {
+    return new InputError(
+      `${dir} is a partial clone, and git could not fetch files that it lacks. Give git access to the remote, or use a clone with no filter.`,
+    );
+  }
   return new InputError(`git failed in ${dir}: ${clip(collapseSpace(stderr), 500) || 'it gave no reason.'}`);
 }

@@ -82,7 +82,8 @@ export async function snapshotWorkTree(root: string): Promise<WorkTree> {
     ]);
     const update = ['update-index', '--no-split-index', '--add', '--remove', '--replace', '-z', '--stdin'];
     await git(root, update, { env, input: modified.stdout });
-    const tree = await gitLine(root, ['write-tree'], { env });
+    // A partial clone need not have the files that it has not checked out.
+    const tree = await gitLine(root, ['write-tree', '--missing-ok'], { env });
     // Empty before the first commit.
     const [, commit = null, committedTree] = head.split(/\s/);
     return {

@@ -3,6 +3,7 @@ import { BlobReader } from '../../sources/git-objects.js';
 import { gitDiff, mergeBase, resolveCommit } from '../../sources/git-repository.js';
 import { gitSource } from '../../sources/git.js';
 import { githubSource } from '../../sources/github.js';
+import { isPartialClone, objectsOf } from '../../sources/partial-clone.js';
 import type { GitHub } from '../api/client.js';
 import { remoteCommits, type FetchedCommit } from './remote-commit.js';
 
@@ -11,7 +12,7 @@ export interface Repository {
   github: GitHub;
   checkout: Checkout;
   remote(sha: string): FetchedCommit;
-  /** From git when the checkout has the commit, and otherwise from the API. */
+  /** From git when the checkout has all of the commit, and otherwise from the API. */
   source(sha: string): Promise<Source>;
 }
 
@@ -40,18 +41,31 @@ export interface Checkout {
   blob(id: string): Promise<Buffer | null>;
 }
 
-/** Only git's objects are read. The work tree holds GitHub's test merge, whose lines are not the head's. */
+/**
+ * Only git's objects are read. The work tree holds GitHub's test merge, whose lines are not the head's. What a partial
+ * clone lacks is left to the API, except for a diff, whose files git gets in one fetch.
+ */
 function openCheckout(workspace: string | null, maxFileBytes: number): Checkout {
   const blobs = workspace === null ? null : new BlobReader(workspace, maxFileBytes);
   const ifPossible = async <T>(use: (dir: string) => Promise<T | null>) =>
     workspace === null ? null : use(workspace).catch(() => null);
+  const isPartial = ifPossible(isPartialClone);
+  let checkedOut: Promise<ReadonlySet<string> | null> | undefined;
+
+  const hasAllOf = async (dir: string, sha: string) =>
+    (await isPartial) ? (await objectsOf(dir, sha)).missing.size === 0 : (await resolveCommit(dir, sha)) !== null;
+  async function mayRead(id: string): Promise<boolean> {
+    if (!(await isPartial)) return true;
+    checkedOut ??= ifPossible(async (dir) => (await objectsOf(dir, 'HEAD')).present);
+    return (await checkedOut)?.has(id) ?? false;
+  }
+
   return {
     mergeBase: (base, head) => ifPossible((dir) => mergeBase(dir, base, head)),
     diff: (base, head, maxBytes) => ifPossible((dir) => gitDiff(dir, base, head, maxBytes)),
-    source: (sha) =>
-      ifPossible(async (dir) => ((await resolveCommit(dir, sha)) ? gitSource(dir, sha, maxFileBytes) : null)),
+    source: (sha) => ifPossible(async (dir) => ((await hasAllOf(dir, sha)) ? gitSource(dir, sha, maxFileBytes) : null)),
     async blob(id) {
-      const blob = await blobs?.read(id);
+      const blob = (await mayRead(id)) ? await blobs?.read(id) : null;
       return blob instanceof Buffer ? blob : null;
     },
   };
