@@ -9,6 +9,11 @@ import { openReview, searchingFor } from '../support/github-review.js';
 const installed = createRequire(path.join(ROOT, '.tools', 'openapi', 'package.json'));
 const Ajv = installed('ajv');
 
+const forGraphql = createRequire(path.join(ROOT, '.tools', 'graphql', 'package.json'));
+const graphql = forGraphql('graphql');
+const introspection = path.join(ROOT, '.tools', 'graphql', 'node_modules', '@octokit', 'graphql-schema', 'schema.json');
+const graphqlSchema = graphql.buildClientSchema(JSON.parse(readFileSync(introspection, 'utf8')));
+
 /** OpenAPI's `nullable` is not JSON Schema. */
 function nullableAsUnion(_key, value) {
   if (value?.nullable !== true) return value;
@@ -67,6 +72,18 @@ function responseViolations({ route, response: { status, body, type } }) {
   return violations(described.content['application/json'].schema, body);
 }
 
+/** Runs the query on GitHub's schema over the stand-in's answer, which must come out as it went in. */
+function graphqlViolations({ body: { query, variables }, response: { body: answer } }) {
+  const { data, errors = [] } = graphql.graphqlSync({
+    schema: graphqlSchema,
+    source: query,
+    variableValues: variables,
+    rootValue: answer.data,
+  });
+  if (errors.length > 0) return errors.map(({ message }) => message);
+  return JSON.stringify(data) === JSON.stringify(answer.data) ? [] : ['the answer is not what was asked for'];
+}
+
 const problemsIn = (requests, check) =>
   requests
     .filter(({ line }) => !NOT_REST.test(line))
@@ -101,10 +118,25 @@ test("the Action's requests and the stand-in's responses are GitHub's, on every 
   github.limits.diffFiles = 300;
   push({ 'later.py': 'later = 1\n' });
   await run({ event });
+  const pushing = { inputs: { 'github-token': 'pushing-token', 'state-secret': 'a-secret-that-has-been-rotated' } };
+  github.addInline(github.inline[0].author, github.inline[0]).resolved = true;
+  github.inline[0].resolved = true;
+  await run(pushing);
+  push({ 'a.py': null });
+  await run(pushing);
+  github.addComment(github.comments[1].author, github.comments[1].body);
+  await run(pushing);
   github.pull.baseBranch = 'below';
   github.label('owner', 'lazycoder:off', github.addPull({ headBranch: 'below' }));
   await run();
   expect(problemsIn(github.requests, requestViolations)).toEqual([]);
+
+  const queries = github.received(/graphql$/).filter(({ response }) => response.status === 200);
+  expect(queries.flatMap(graphqlViolations)).toEqual([]);
+  const outcomes = queries.map(({ response: { body } }) => `${Object.keys(body.data)}${body.errors ? ' refused' : ''}`);
+  expect(new Set(outcomes)).toEqual(
+    new Set(['viewer', 'repository', 'resolveReviewThread', 'resolveReviewThread refused', 'unresolveReviewThread']),
+  );
 
   const post = (address, body) =>
     fetch(`${github.apiUrl}/repos/acme/shop/${address}`, {
@@ -122,7 +154,7 @@ test("the Action's requests and the stand-in's responses are GitHub's, on every 
   const succeeded = github.requests.filter(({ route, response }) => route && response.status < 400);
   expect(new Set(succeeded.map(({ route }) => route))).toEqual(new Set(Object.keys(githubRoutes(github, null))));
   expect(new Set(github.requests.map(({ response }) => response.status))).toEqual(
-    new Set([200, 201, 302, 401, 403, 406, 422]),
+    new Set([200, 201, 204, 302, 401, 403, 406, 422]),
   );
 });
 
@@ -137,5 +169,16 @@ test('the check notices a wrong request and a wrong response', () => {
   expect(requestViolations({ route, params: {}, url })).toEqual(['there is no parameter colour']);
   expect(responseViolations({ route, response: { status: 200, body: {} } })).toEqual([
     expect.stringContaining('must have required property'),
+  ]);
+});
+
+test.each([
+  ['a field that does not exist', '{ viewer { nick } }', { viewer: { nick: 'a' } }, 'Cannot query field'],
+  ['a variable that is not given', 'query ($id: ID!) { node(id: $id) { id } }', { node: null }, 'was not provided'],
+  ['an answer that lacks a field', '{ viewer { login } }', { viewer: {} }, 'Cannot return null'],
+  ['an answer with more than was asked for', '{ viewer { login } }', { viewer: { login: 'a', id: 'b' } }, 'not what'],
+])('the check of GraphQL notices %s', (_, query, data, problem) => {
+  expect(graphqlViolations({ body: { query }, response: { body: { data } } })).toEqual([
+    expect.stringContaining(problem),
   ]);
 });
