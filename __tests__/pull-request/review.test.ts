@@ -71,30 +71,31 @@ test('with no checkout, the model can search files that the change does not touc
   expect(JSON.stringify(anthropic.requests[1].body.messages.at(-1))).toContain('lib/f0029.py');
 });
 
-test.each(['whole', 'shallow', 'no'])(
-  '70 changed files and a search cost at most 30 requests with %s checkout',
-  async (kind) => {
-    const files = manyFiles(70);
-    const { run, github, repository } = await openReview({
-      before: files,
-      meanwhile: { '.lazycoder.yml': 'max-inline: 5\n', 'AGENTS.md': 'Be brief.\n' },
-      after: Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `${text}eval("1")\n`])),
-      answer: searchingFor('eval'),
-      inputs: { commands: 'true' },
-    });
-    github.pull.head = repository.commit({ 'src/f0000.py': 'a = WRONG\n' });
-    github.label('maintainer', 'lazycoder:self');
+test.each([
+  [30, 'whole'],
+  [30, 'shallow'],
+  [31, 'no'],
+])('70 changed files and a search cost at most %i requests with %s checkout', async (most, kind) => {
+  const files = manyFiles(70);
+  const { run, github, repository } = await openReview({
+    before: files,
+    meanwhile: { '.lazycoder.yml': 'max-inline: 5\n', 'AGENTS.md': 'Be brief.\n' },
+    after: Object.fromEntries(Object.entries(files).map(([path, text]) => [path, `${text}eval("1")\n`])),
+    answer: searchingFor('eval'),
+    inputs: { commands: 'true' },
+  });
+  github.pull.head = repository.commit({ 'src/f0000.py': 'a = WRONG\n' });
+  github.label('maintainer', 'lazycoder:self');
 
-    // What actions/checkout leaves by default: the test merge, and neither of its parents.
-    const shallow = temporaryFolder();
-    repository.git('merge', '--quiet', '--no-edit', 'main');
-    repository.git('clone', '--quiet', '--depth=1', '--no-local', '.', shallow);
+  // What actions/checkout leaves by default: the test merge, and neither of its parents.
+  const shallow = temporaryFolder();
+  repository.git('merge', '--quiet', '--no-edit', 'main');
+  repository.git('clone', '--quiet', '--depth=1', '--no-local', '.', shallow);
 
-    const { record } = await run({ workspace: { whole: repository.dir, shallow, no: null }[kind] });
-    expect([record.files.length, record.complete, github.inline.length]).toEqual([70, true, 1]);
-    expect(github.requests.map(({ line }) => line).slice(30)).toEqual([]);
-  },
-);
+  const { record } = await run({ workspace: { whole: repository.dir, shallow, no: null }[kind] });
+  expect([record.files.length, record.complete, github.inline.length]).toEqual([70, true, 1]);
+  expect(github.requests.map(({ line }) => line).slice(most)).toEqual([]);
+});
 
 test('past 20,000 lines, what the list lacks is unreviewed, and a checkout fills the gap', async () => {
   const { run, repository } = await openReview({ after: { 'a.py': 'a = 2\n', 'big.py': 'x = 1\n'.repeat(20_001) } });

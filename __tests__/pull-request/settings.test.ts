@@ -19,7 +19,7 @@ test.each([true, false])('the tip of the base branch sets the rules (checkout: %
   expect([status, record.verdict, record.base_sha, github.inline]).toEqual([1, 'BLOCK', mergeBase, []]);
   expect(JSON.stringify(anthropic.requests[0].body)).toContain('Prices are in cents.');
   expect(sticky().body).toMatch(/under the old policy.*would not load/s);
-  expect(github.received(/git\//).length > 0).toBe(!checkout);
+  expect(github.received(/git\/(trees|blobs)/).length > 0).toBe(!checkout);
 
   const rows = summary.replaceAll('\\', '').split('\n');
   expect(record.settings).toContainEqual({ name: 'fail-on', value: 'block', origin: `${FILE}:2` });
@@ -85,6 +85,28 @@ test('mode: off in the file asks no model, even for a commit that can no longer 
   push({ 'a.py': 'a = 3\n' });
   expect(await run({ event })).toMatchObject({ status: 0, warnings: [expect.stringContaining('moved on')] });
   expect([...anthropic.requests, ...github.comments]).toEqual([]);
+});
+
+test('a settings file that is repaired or tightened on the base branch reaches an open pull request', async () => {
+  const { run, github, repository } = await openUnder('fail-on: sometimes', {
+    after: BLOCKED,
+    baseBranch: 'release/é#1',
+  });
+  expect((await run()).outputs.verdict).toBe('ERROR');
+  repository.git('checkout', '--quiet', 'main');
+  github.pull.base = repository.commit({ [FILE]: 'fail-on: block' });
+  for (const workspace of [undefined, repository.dir])
+    expect(await run({ workspace })).toMatchObject({
+      status: 1,
+      record: { verdict: 'BLOCK', files: [{ status: 'reviewed' }] },
+    });
+});
+
+test('a base branch whose tip cannot be found is an error, and no older settings are used', async () => {
+  const { run, github, anthropic } = await openReview();
+  github.disturb(/git\/ref\//, { status: 403 });
+  expect((await run()).errors).toEqual([expect.stringMatching(/tip of the base branch.*contents: read/)]);
+  expect(anthropic.requests).toEqual([]);
 });
 
 describe('spending', () => {

@@ -97,7 +97,7 @@ export function pullPayload(pull, changedFiles) {
     title: pull.title,
     body: pull.body,
     user: userPayload(pull.author),
-    base: branch(pull.baseBranch, pull.base, REPOSITORY),
+    base: branch(pull.baseBranch, pull.baseSha, REPOSITORY),
     head: branch(pull.headBranch, pull.head, pull.headRepository ?? (pull.fork ? 'visitor/shop' : REPOSITORY)),
     changed_files: changedFiles,
   };
@@ -141,6 +141,10 @@ export function comparisonPayload(base, mergeBase) {
     merge_base_commit: commit(mergeBase),
     commits: [],
   };
+}
+
+export function refPayload(ref, sha) {
+  return { ref: `refs/${ref}`, node_id: `R${sha}`, url: SOMEWHERE, object: { type: 'commit', sha, url: SOMEWHERE } };
 }
 
 export function blobPayload(sha, bytes) {

@@ -6,7 +6,7 @@ import { ok, page, refusal, remove, REPO } from './github-responses.js';
 /** Each route under its name in GitHub's OpenAPI description, with the permission that it needs. */
 export function githubRoutes(github, objects) {
   const { pull, limits, comments } = github;
-  const changedFiles = () => objects.files(pull.base, pull.head);
+  const changedFiles = () => objects.files(pull.baseSha, pull.head);
 
   function diff(base, head) {
     const body = objects.diff(base, head);
@@ -38,7 +38,7 @@ export function githubRoutes(github, objects) {
     [`GET ${REPO}/pulls/{pull_number}`]: {
       needs: 'pull-requests: read',
       answer: ({ wantsDiff }) =>
-        wantsDiff ? diff(pull.base, pull.head) : ok(payloads.pullPayload(pull, changedFiles().length)),
+        wantsDiff ? diff(pull.baseSha, pull.head) : ok(payloads.pullPayload(pull, changedFiles().length)),
     },
     [`GET ${REPO}/pulls`]: {
       needs: 'pull-requests: read',
@@ -68,6 +68,14 @@ export function githubRoutes(github, objects) {
       answer: ({ params, wantsDiff }) => {
         const [base, head] = params.basehead.split('...');
         return wantsDiff ? diff(base, head) : ok(payloads.comparisonPayload(base, objects.mergeBase(base, head)));
+      },
+    },
+    [`GET ${REPO}/git/ref/{ref}`]: {
+      needs: 'contents: read',
+      answer: ({ params }) => {
+        const ref = decodeURIComponent(params.ref);
+        const onto = github.pulls.find(({ baseBranch }) => ref === `heads/${baseBranch}`);
+        return onto ? ok(payloads.refPayload(ref, onto.base)) : refusal(404, 'Not Found');
       },
     },
     [`GET ${REPO}/git/trees/{tree_sha}`]: {

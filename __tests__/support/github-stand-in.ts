@@ -59,7 +59,7 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
 
   const pulls = [];
   const addPull = (fields) => {
-    pulls.push({ number: PULL_NUMBER + pulls.length, base, head, labels: [], events: [], ...PULL, ...fields });
+    pulls.push(pullRequest({ number: PULL_NUMBER + pulls.length, base, head, ...fields }));
     return pulls.at(-1);
   };
 
@@ -78,7 +78,7 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
     reviews: [],
     statuses: [],
     requests: [],
-    event: () => eventPayload(github.pull, objects.files(github.pull.base, github.pull.head).length),
+    event: () => eventPayload(github.pull, objects.files(github.pull.baseSha, github.pull.head).length),
     commentEvent: (comment) => commentEventPayload(github.pull, comment),
     /** The requests whose method and path, as in `GET /user`, match. */
     received: (pattern) => github.requests.filter(({ line }) => pattern.test(line)),
@@ -172,6 +172,24 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
   }
 
   return github;
+}
+
+/** `base` is the tip of the base branch. `baseSha`, which the API gives as `base.sha`, catches up only with a push. */
+function pullRequest({ head, ...fields }) {
+  return {
+    labels: [],
+    events: [],
+    ...PULL,
+    ...fields,
+    baseSha: fields.base,
+    get head() {
+      return head;
+    },
+    set head(pushed) {
+      head = pushed;
+      this.baseSha = this.base;
+    },
+  };
 }
 
 function isOurs({ owner, repo, pull_number, issue_number }, pulls) {

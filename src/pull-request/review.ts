@@ -102,7 +102,7 @@ async function reviewCommit(
   const { limits: builtIn } = resolveSettings(inputs.choices).guardrails;
   const repository = openRepository(conversation.github, workspace, builtIn.source_file_bytes);
   const requested = command?.name === 'review' || state?.memory.requested?.sha === headSha;
-  const { overall, forChange } = await loadPullSettings(repository, pull, inputs.choices, requested);
+  const { tip, overall, forChange } = await loadPullSettings(repository, pull, inputs.choices, requested);
 
   // A change is not refused for its size when none of it is to be reviewed.
   const limits = overall.mode === 'off' ? { ...builtIn, files: Infinity } : overall.guardrails.limits;
@@ -143,7 +143,7 @@ async function reviewCommit(
     return unanswered(review.failure, gateOf(settings, requested || hasSeparateReview(settings, change)));
   }
 
-  const fileUrl = fileLinker(repositoryUrl, change, { old: base.sha, new: head.sha, tip: pull.baseSha });
+  const fileUrl = fileLinker(repositoryUrl, change, { old: base.sha, new: head.sha, tip });
   // Mode off starts no comment, but must not leave an older one looking current.
   if (!inputs.comment || (settings.mode === 'off' && stored.summaries.length === 0))
     return reviewed(review.record, fileUrl);

@@ -3,7 +3,7 @@ import { gateLevel } from '../domain/gate.js';
 import type { Mode } from '../domain/options.js';
 import { scopeOfFile } from '../domain/policy.js';
 import type { GitHub } from '../github/api/client.js';
-import { fetchStack, type Layer, type PullRequest } from '../github/api/pull-request.js';
+import { fetchStack, fetchTip, type Layer, type PullRequest } from '../github/api/pull-request.js';
 import { fetchPermission, fetchSetters, type Permission, type Setter } from '../github/api/users.js';
 import type { Repository } from '../github/change/repository.js';
 import type { Source } from '../review/ports/source.js';
@@ -12,6 +12,8 @@ import { weakensReview } from '../settings/policy/scopes.js';
 import type { Choice, Settings } from '../settings/settings.js';
 
 interface PullSettings {
+  /** The commit that they were read at. */
+  tip: string;
   /** All but what depends on the changed paths, which cannot be read without the limits. */
   overall: Settings;
   forChange: (change: Change, head: Source) => Promise<LoadedSettings>;
@@ -44,7 +46,8 @@ export async function loadPullSettings(
   fromInputs: Choice[],
   requested: boolean,
 ): Promise<PullSettings> {
-  const base = await repository.source(pull.baseSha);
+  const tip = await fetchTip(repository.github, pull.baseBranch);
+  const base = await repository.source(tip);
   const overallUnder = async (choices: Choice[]) =>
     (await loadSettings({ choices, base, head: null, change: null })).settings;
 
@@ -54,6 +57,7 @@ export async function loadPullSettings(
     : await chooseByLabel(repository.github, pull, unlabelled);
   const choices = labels.choice ? [...fromInputs, labels.choice] : fromInputs;
   return {
+    tip,
     overall: labels.choice ? await overallUnder(choices) : unlabelled,
     async forChange(change, head) {
       const { settings, warnings } = await loadSettings({ choices, base, head, change });

@@ -19,6 +19,7 @@ export interface Layer {
 export interface PullRequest extends Layer {
   state: 'open' | 'draft' | 'closed';
   defaultBranch: string;
+  /** What GitHub's diff is against. It does not follow the base branch: see `fetchTip`. */
   baseSha: string;
   headSha: string;
   description: Description;
@@ -56,6 +57,16 @@ export async function fetchPullRequest({ octokit, repo }: GitHub, number: number
     description: { title: pull.title, body: pull.body ?? '' },
     changedFiles: pull.changed_files,
   };
+}
+
+/** The commit that a branch is at now. */
+export async function fetchTip({ octokit, repo }: GitHub, branch: string): Promise<string> {
+  const ref = await askFor(
+    { to: 'find the tip of the base branch', needs: 'contents: read' },
+    z.object({ object: z.object({ sha: shaSchema }) }),
+    octokit.rest.git.getRef({ ...repo, ref: `heads/${branch}` }),
+  );
+  return ref.object.sha;
 }
 
 function toLayer({ number, user, base, labels }: z.infer<typeof layerSchema>): Layer {
