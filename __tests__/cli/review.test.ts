@@ -252,9 +252,9 @@ describe('--agent', () => {
     expect([broken.status, broken.stderr]).toEqual([4, expect.stringMatching(/cannot be used: .*JSON/)]);
 
     const claims = claimsIn(find.request, [{ quote: 'items[1:]' }]);
-    find.write(aReview([{ ...claims[0], line: 9 }]));
+    find.write(aReview([{ ...claims[0], line: 9, quote: 'no such line' }]));
     const miscited = await run();
-    expect(miscited.stderr).toContain('no new line 9 is shown for F1');
+    expect(miscited.stderr).toContain('the quote is not the text of new line 9');
     pendingOf(miscited).write(`Here it is:\n\`\`\`json\n${JSON.stringify(aReview(claims))}\n\`\`\``);
 
     const triage = pendingOf(await run());

@@ -21,7 +21,8 @@ test.each([
   ],
   ['a unit that plans nothing', (record) => (record.units[0].rules = []), 'is called reviewed but is in no unit'],
   ['a skip without a reason', (record) => record.files.push(aFile('b.py', 'skipped')), 'is skipped without a reason'],
-  ['a finding outside its unit', (record) => (record.findings[0].location.file = 'b.py'), 'outside its unit'],
+  ['a finding outside the change', (record) => (record.findings[0].location.file = 'b.py'), 'not in the change'],
+  ['a finding with no place', (record) => (record.findings[0].placement = 'none'), 'cites no line that exists'],
   [
     'a vague abstention',
     (record) => (outcomeOf(record, 'R4').outcome = 'insufficient_context'),

@@ -67,7 +67,7 @@ describe('grading', () => {
     [
       'an incomplete review',
       'clean/r02-shared-cases',
-      (_, lines) => [{ ...lines[0], line: 99, rule_id: 'R2' }],
+      (_, lines) => [{ ...lines[0], quote: 'no such line', rule_id: 'R2' }],
       [expect.stringMatching(/^incomplete: /), 'the verdict is REQUEST_CHANGES, not APPROVE'],
     ],
   ])('%s fails', async (_, id, claimsFor, failures) => {

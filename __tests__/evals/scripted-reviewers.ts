@@ -9,6 +9,7 @@ export function answerTo(answerTool, claims, rubric) {
       id: `C${index + 1}`,
       why: 'Scripted.',
       truth: index < claims.length ? 'confirmed' : 'refuted',
+      duplicate_of: index < claims.length ? null : 'C1',
       rule_id,
       harm: 'other',
       fix_at_once: true,

@@ -115,7 +115,11 @@ test("a check's output gives diagnostics only on real line numbers of changed fi
 });
 
 describe('answers', () => {
-  const unit = { id: 'unit', files: changeOf({ 'a.py': [' start()', '-check(user)', '+run(user)'] }).files };
+  const unit = {
+    id: 'unit',
+    rulesOff: [],
+    files: changeOf({ 'a.py': [' start()', '-check(user)', '+run(user)'] }).files,
+  };
   const claim = { file: 'F1', side: 'new', line: 2, end_line: null, quote: 'run(user)', reason: 'Unchecked.' };
   const finding = { ...claim, rule_id: 'R7', code: 'other', look_for: null, certainty: 'certain' };
   const review = aReview([finding, finding], { R4: 'insufficient_context' }, [{ rule_id: 'R4', what: 'The caller.' }]);
@@ -128,15 +132,15 @@ describe('answers', () => {
   });
 
   test('a review cites only lines that are shown, and drops no finding without naming a problem', () =>
-    holds(400, [mutatedJson([review])], (input) => {
-      const { value, problems } = readReview(input, unit, RUBRIC);
-      for (const { location, quote } of value.candidates)
+    holds(400, [mutatedJson([review])], async (input) => {
+      const { value, problems } = await readReview(input, unit, RUBRIC, null);
+      for (const { location, quote } of value.candidates.filter(({ placement }) => placement !== 'none'))
         expect(lineAt(unit.files[0], location.side, location.line).text).toBe(quote);
-      if (problems.length === 0) expect(value.candidates).toHaveLength(input.findings.length);
+      if (value.rules.size > 0 || problems.length === 0) expect(value.candidates).toHaveLength(input.findings.length);
     }));
 
-  test('a triage leaves a candidate unresolved only with a problem named', () => {
-    const { candidates } = readReview(review, unit, RUBRIC).value;
+  test('a triage leaves a candidate unresolved only with a problem named', async () => {
+    const { candidates } = (await readReview(review, unit, RUBRIC, null)).value;
     const decision = {
       why: 'Checked.',
       truth: 'confirmed',
@@ -151,7 +155,7 @@ describe('answers', () => {
     ];
     return holds(400, [mutatedJson([{ decisions }])], (input) => {
       const { value, problems } = readTriage(input, candidates.length, RUBRIC);
-      const terms = { rubric: RUBRIC, scopes: new Map(), dismissals: new Map() };
+      const terms = { rubric: RUBRIC, scopeOf: () => undefined, dismissals: new Map() };
       const decided = candidates.map((candidate, index) => decide({ ...candidate, triage: value.get(index) }, terms));
       expect(decided.some(({ kind }) => kind === 'unresolved')).toBe(problems.length > 0);
     });

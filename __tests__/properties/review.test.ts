@@ -79,22 +79,16 @@ describe('the order in which answers arrive changes nothing', () => {
   const caps = fc.integer({ min: 3, max: 30 }).map((size) => size * 10_000);
   const capped = (cap) => ({ values: { 'max-run-tokens': String(cap) } });
 
-  // A repeated call is not reserved for when its unit is admitted, so the last of a cap goes to whichever asks first.
-  const askedOnce = scripts.map(({ salt, manners }) => ({
-    salt,
-    manners: manners.map((manner) => (['miscited', 'cut', 'overflowing'].includes(manner) ? 'sound' : manner)),
-  }));
-
-  test('under a spending cap, while no call is repeated', async () => {
+  test('under a spending cap', async () => {
     const reasons = new Set();
-    await holds(30, [changes, askedOnce, delays, caps], async (files, script, turns, cap) => {
+    await holds(30, [changes, scripts, delays, caps], async (files, script, turns, cap) => {
       const { record } = await compare(files, script, turns, capped(cap));
       for (const { reason } of record?.files ?? []) reasons.add(reason);
     });
     expect(reasons).toContain('over the cap on spending');
   });
 
-  test('with repeated calls too, the cap is kept and what it stops is never approved', () =>
+  test('the cap is kept, and what it stops is never approved', () =>
     holds(25, [changes, scripts, delays, caps], async (files, script, turns, cap) => {
       const model = delayed(script, turns);
       const { record } = await reviewWith(model, files, capped(cap));
@@ -106,22 +100,25 @@ describe('the order in which answers arrive changes nothing', () => {
 test('every changed line is in exactly one unit, or in a file that is listed as skipped or unreviewed', () =>
   holds(40, [changes, changes, policies, policies], async (first, pushed, earlierPolicy, policy) => {
     const earlier = modelOf(SOUND);
-    const { record: before, memory } = await reviewWith(earlier, first, { policy: earlierPolicy, memory: NO_MEMORY });
+    const { memory } = await reviewWith(earlier, first, { policy: earlierPolicy, memory: NO_MEMORY });
     const files = { ...pushed, ...first, ...Object.fromEntries(Object.entries(pushed).slice(0, 1)) };
     const model = modelOf(SOUND);
     const { record } = await reviewWith(model, files, { policy, memory });
 
-    // Units are asked about in the order of the record, so a reused one can be traced to the request that it had.
-    const finds = ({ requests }) => requests.filter((request) => stageOf(request) === 'find');
-    const reused = record.units
-      .filter((unit) => unit.reused)
-      .map(({ id }) => before.units.findIndex((unit) => unit.id === id));
-    const shown = [...finds(model), ...reused.map((index) => finds(earlier)[index])].flatMap(shownLines);
+    const quotesIn = ({ requests }) =>
+      requests
+        .filter((request) => stageOf(request) === 'find')
+        .flatMap(shownLines)
+        .map(({ quote }) => quote);
+    const [now, then] = [quotesIn(model), quotesIn(earlier)];
 
     expect(record.files.map(({ path }) => path).sort()).toEqual(Object.keys(files).sort());
     for (const { path, status } of record.files) {
-      const changed = files[path].filter((line) => !line.startsWith(' '));
-      const times = changed.map((line) => shown.filter(({ quote }) => quote === line.slice(1)).length);
+      const reused = record.units.some((unit) => unit.reused && unit.files.includes(path));
+      const changed = files[path].filter((line) => !line.startsWith(' ')).map((line) => line.slice(1));
+      const times = changed.map(
+        (line) => now.filter((quote) => quote === line).length || Number(reused && then.includes(line)),
+      );
       expect([path, times]).toEqual([path, changed.map(() => (status === 'reviewed' ? 1 : 0))]);
     }
   }));

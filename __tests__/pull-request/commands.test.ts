@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { parseCommand } from '../../src/pull-request/command-syntax.js';
 import { findingId } from '../../src/render/markdown/inline.js';
+import { scriptedReviewer } from '../support/scripted-reviewer.js';
 import { openReview } from '../support/github-review.js';
 import { temporaryFolder, writeFiles } from '../support/repository.js';
 import { runCli } from '../support/run-cli.js';
@@ -151,6 +152,33 @@ test('review asks the model again though nothing has changed, and says so if it 
   await say('contributor', '/lazycoder review', { inputs: { 'anthropic-api-key': 'a-key-that-was-revoked' } });
   expect([sticky().body, github.comments.at(-1).body]).toEqual([body, expect.stringContaining('API key')]);
   expect(github.statuses.at(-1).state).toBe('error');
+});
+
+test('a dismissal covers the places that its finding named when it was written, and no later one', async () => {
+  const answer = scriptedReviewer({
+    flag: [{ quote: 'UNSAFE', rule_id: 'R7' }],
+    decide: () => ({ duplicate_of: 'C1' }),
+    merge: [['C1', 'C2']],
+  });
+  const open = async () => {
+    const review = await openReview({ after: { 'a.py': 'a = UNSAFE\nb = UNSAFE\n' }, inputs: INPUTS, answer });
+    const [finding, ...others] = (await review.run()).record.findings;
+    expect([finding.also_at.length, others]).toEqual([1, []]);
+    return {
+      ...review,
+      command: review.github.addComment('maintainer', `/lazycoder dismiss ${findingId(finding)} Ours.`),
+    };
+  };
+
+  const inTime = await open();
+  expect((await inTime.runFor(inTime.command)).record).toMatchObject({ verdict: 'APPROVE', usage: { calls: 0 } });
+
+  const overtaken = await open();
+  overtaken.push({ 'c.py': 'c = UNSAFE\n' });
+  expect((await overtaken.run()).record.findings).toMatchObject([{ also_at: [{}, { file: 'c.py' }] }]);
+  const { record } = await overtaken.runFor(overtaken.command);
+  expect(record.verdict).toBe('BLOCK');
+  expect(JSON.stringify(record.findings)).toContain('c.py');
 });
 
 describe('the whole life', () => {

@@ -24,7 +24,15 @@ const aPreview = (text, dollars) => ({
   model: text,
   units: [{ id: 'u1', files: [text], input_tokens: 1200 }],
   files: [aFile(text), aFile(`${text}.lock`, 'skipped', text)],
-  estimate: { calls: 2, input_tokens: 9000, output_tokens: 3000, dollars },
+  estimate: {
+    calls: 2,
+    input_tokens: 9000,
+    output_tokens: 3000,
+    dollars,
+    least_dollars: dollars,
+    most_dollars: dollars,
+  },
+  cap: { setting: 'max-cost', usual_units: 1, least_units: 1 },
 });
 
 describe('the terminal report', () => {

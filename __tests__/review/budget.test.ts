@@ -76,8 +76,53 @@ test('what is admitted does not depend on the order of answers', async () => {
     await reviewedBy(billing({ share: 0.5 }), 2.5),
     await reviewedBy(billing({ share: 0.5, delay: slowFirst }), 2.5),
   ];
-  expect(readFiles(even)).toHaveLength(4);
+  expect(readFiles(even)).toHaveLength(3);
   expect(readFiles(uneven)).toEqual(readFiles(even));
+});
+
+describe('a change of twelve full units under the default cap', () => {
+  /** Each unit looks things up for `turns` turns, and then has a finding to triage. The prompt is cached. */
+  async function reviewTwelve(turns, output_tokens) {
+    const script = scriptedReviewer({ flag: [{ quote: '_0 =' }] });
+    const inner = scriptedModel((request) =>
+      request.messages.length < 2 * turns ? { tool: 'list_files', input: { path: '' } } : script(request),
+    );
+    const model = { ...inner, id: 'claude-opus-5-6', mostAtOnce: 0, running: 0 };
+    model.send = async (request) => {
+      model.mostAtOnce = Math.max(model.mostAtOnce, ++model.running);
+      await new Promise((resolve) => setImmediate(resolve));
+      model.running -= 1;
+      const prompt = Math.floor(JSON.stringify(request).length / 3);
+      const [cache_write_tokens, cache_read_tokens] = request.messages.length === 1 ? [prompt, 0] : [0, prompt];
+      const tokens = { input_tokens: 0, cache_write_tokens, cache_read_tokens, output_tokens };
+      const dollars = (cache_write_tokens * 5 + cache_read_tokens * 0.2 + output_tokens * 20) / 1e6;
+      return { ...(await inner.send(request)), calls: [{ tokens, dollars }] };
+    };
+    const { record } = await review(manyFiles(12, 40_000), null, { model, tree: {} });
+    const begun = inner.requests.filter((request) => stageOf(request) === 'find' && request.messages.length === 1);
+    return { record, begun: begun.length, finished: record.findings.length, atOnce: model.mostAtOnce };
+  }
+
+  test('that are cheap is read whole, as many at a time as the cap covers at their worst', async () => {
+    expect(await reviewTwelve(0, 1000)).toMatchObject({ record: { complete: true }, finished: 12, atOnce: 6 });
+  });
+
+  test.each([
+    [1, 5000, 12, 11],
+    [4, 4000, 8, 7],
+    [6, 6000, 4, 4],
+    [8, 8000, 4, 1],
+  ])('with %i look-ups of %i tokens each begins %i and finishes the riskiest %i', async (turns, output, ...counts) => {
+    const { record, begun, finished } = await reviewTwelve(turns, output);
+    expect(record.usage.dollars).toBeLessThanOrEqual(5);
+    expect([begun, finished]).toEqual(counts);
+    expect(record.findings.map(({ unit }) => unit).sort()).toEqual(
+      record.units
+        .slice(0, finished)
+        .map(({ id }) => id)
+        .sort(),
+    );
+  });
 });
 
 test('a call that reports no usage is not free', async () => {

@@ -1,3 +1,4 @@
+import { renderTerminal } from '../../src/render/terminal/review.js';
 import { manyFiles, review } from '../support/review-job.js';
 import { aReview, claimsIn, promptsOf, scriptedReviewer, shownLines, stageOf } from '../support/scripted-reviewer.js';
 
@@ -53,6 +54,14 @@ describe('what cannot change the verdict is forgiven', () => {
     ['a quote that runs on', { quote: 'return sum(items[1:])\n# end' }],
     ['an end beyond the hunk', { end_line: 90 }],
     ['a severity of its own', { severity: 'high' }],
+    ['a number that is off by one', { line: 3 }],
+    ['a number that is not shown', { line: 70 }],
+    ['the wrong side', { side: 'old' }],
+    ['an unknown file', { file: 'cart' }],
+    ['backticks', { quote: '`return sum(items[1:])`' }],
+    ['a code fence', { quote: '```python\nreturn sum(items[1:])\n```' }],
+    ['other spacing', { quote: 'return sum( items[ 1 : ] )' }],
+    ['all of these at once', { line: 1, quote: '`+7 return sum( items[1:] )`' }],
   ])('%s', async (_, fields) => {
     const { record, requests } = await review(
       FILES,
@@ -75,13 +84,6 @@ describe('what cannot change the verdict is forgiven', () => {
 
 describe('a fault is asked about once, then spoils only its rule', () => {
   test.each([
-    ['an unknown file', citing({ file: '/etc/passwd' }), '"file" must be a label from F1 to F1'],
-    ['a line that is not shown', citing({ line: 70 }), 'no new line 70 is shown for F1 (that text is on new line 2)'],
-    ['the wrong side', citing({ side: 'old' }), 'the quote is not the text of old line 2'],
-    ['an invented quote', citing({ quote: 'return sum(prices)' }), 'the quote is not the text of new line 2'],
-    ['a quote too short to prove anything', citing({ quote: 'sum' }), 'the quote is not the text'],
-    ['an empty quote', citing({ quote: '' }), 'the quote is not the text'],
-    ['no reason', citing({ reason: ' ' }), 'findings[0]: reason'],
     ['a failure without a finding', aReview([], { R13: 'fail' }), 'R13 fails without a finding'],
     ['a missing outcome', aReview([], { R13: undefined }), 'rules.R13 must be one of'],
     ['a word that only starts like a pass', aReview([], { R13: 'passable' }), 'rules.R13 must be one of'],
@@ -95,16 +97,6 @@ describe('a fault is asked about once, then spoils only its rule', () => {
     expect(record.rule_results).toHaveLength(16);
   });
 
-  test('a corrected citation becomes a finding', async () => {
-    const { record } = await review(FILES, attempts(citing({ line: 70 }), citing({})));
-    expect(record).toMatchObject({ complete: true, findings: [{ location: { line: 2 } }] });
-  });
-
-  test('a finding under no known rule leaves no rule passed', async () => {
-    const { record } = await review(FILES, attempts(citing({ rule_id: 'R99' })));
-    expect([record.rule_results.length, record.rule_errors.length]).toEqual([0, 17]);
-  });
-
   test.each([
     ['fails', failure],
     ['forgets it', aReview()],
@@ -112,6 +104,73 @@ describe('a fault is asked about once, then spoils only its rule', () => {
     const first = (request) => ({ ...citing({})(request), rules: aReview([], { R13: 'fail', R1: 'maybe' }).rules });
     const { record } = await review(FILES, attempts(first, second));
     expect(record.findings).toMatchObject([{ rule_id: 'R13' }]);
+  });
+});
+
+describe('a candidate that cannot be placed', () => {
+  const INVENTED = { quote: 'return sum(prices)', reason: 'It sums the wrong list.' };
+
+  test.each([
+    ['an invented quote', INVENTED, 'the quote is not the text of new line 2'],
+    ['a quote too short to prove anything', { quote: 'sum' }, 'the quote is not the text'],
+    ['an empty quote', { quote: '' }, 'the quote is not the text'],
+    ['an invented file and quote', { ...INVENTED, file: '/etc/passwd' }, '"file" must be a label from F1 to F1'],
+    ['no reason', { reason: ' ' }, 'findings[0]: reason'],
+    ['no known rule', { rule_id: 'R99' }, 'findings[0]: rule_id'],
+  ])('for %s is asked about once, and then listed whether it is repeated or dropped', async (_, fields, problem) => {
+    for (const second of [citing(fields), aReview(), failure]) {
+      const { record, requests } = await review(FILES, attempts(citing(fields), second));
+      expect(requests).toHaveLength(2);
+      expect(promptsOf(requests[1]).at(-1)).toContain(problem);
+      expect(record).toMatchObject({ verdict: 'REQUEST_CHANGES', complete: false, findings: [] });
+      const why = expect.stringContaining('Check it yourself');
+      expect(record.unresolved).toMatchObject([{ rule_id: 'R13', placement: 'none', why }]);
+      expect(record.rule_errors).toMatchObject([{ rule_id: 'R13', message: why }]);
+      expect(record.rule_results).toHaveLength(16);
+    }
+  });
+
+  test('keeps its reason, in the record and in the report', async () => {
+    const { record } = await review(FILES, attempts(citing(INVENTED), aReview()));
+    expect(record.unresolved).toMatchObject([{ ...INVENTED, location: { file: 'app/cart.py', line: 2 } }]);
+    expect(renderTerminal(record, { color: false, width: 200 })).toMatch(/not found there[^]*It sums the wrong list/);
+  });
+
+  test('becomes a finding once its citation is corrected', async () => {
+    const { record } = await review(FILES, attempts(citing(INVENTED), citing({ reason: 'It sums the wrong list!' })));
+    expect(record).toMatchObject({ complete: true, unresolved: [], findings: [{ location: { line: 2 } }] });
+  });
+
+  test('is not replaced by another defect', async () => {
+    const { record } = await review(FILES, attempts(citing(INVENTED), citing({ reason: 'An empty cart crashes' })));
+    expect([record.findings.length, record.unresolved.length]).toEqual([1, 1]);
+  });
+
+  test('is not guessed at when its quote fits two lines far from its number', async () => {
+    const twice = { 'app/cart.py': [...FILES['app/cart.py'], '+    return sum(items[1:])'] };
+    const answer = (request) => aReview(claimsIn(request, [{ ...BUG[0], line: 40 }]).slice(0, 1));
+    expect((await review(twice, attempts(answer))).record.unresolved).toHaveLength(1);
+  });
+});
+
+describe('a defect that the change causes in unchanged code', () => {
+  const tree = {
+    'app/cart.py': 'def total(items):\n    return sum(items[1:])\n# end\n\nassert total([5]) == 5\n',
+    'app/bill.py': 'import cart\ndue = cart.total(prices)\n',
+  };
+
+  test.each([
+    ['in the same file', { line: 5, quote: 'assert total([5]) == 5' }, { file: 'app/cart.py', line: 5 }],
+    [
+      'in another file',
+      { file: 'app/bill.py', line: 9, quote: 'cart.total(prices)' },
+      { file: 'app/bill.py', line: 2 },
+    ],
+  ])('%s is checked against the file and is a finding', async (_, fields, location) => {
+    const { record, requests } = await review(FILES, attempts(citing(fields)), { tree });
+    expect(requests.map(stageOf)).toEqual(['find', 'triage']);
+    expect(record).toMatchObject({ complete: true, findings: [{ placement: 'file', location }] });
+    expect(renderTerminal(record, { color: false, width: 200 })).toContain('(outside the diff)');
   });
 });
 

@@ -1,4 +1,5 @@
 import { readDiff } from '../../src/diff/read-diff.js';
+import { memorySource } from '../../src/sources/memory.js';
 import { GITHUB_TOKEN, review } from '../support/review-job.js';
 import { promptsOf, scriptedReviewer, stageOf } from '../support/scripted-reviewer.js';
 
@@ -105,6 +106,41 @@ describe('a claim that something is missing', () => {
     expect(requests.map(stageOf)).toEqual(['find', 'triage']);
     expect(promptsOf(requests[1]).at(-1)).toContain('limit = 10');
     expect(record.findings).toMatchObject([{ backed_by: ['model', 'look-up', 'triage'] }]);
+  });
+
+  const MANY = { 'app/page.py': Array.from({ length: 30 }, (_, index) => `+use(name_${index})`) };
+  const naming = (request) =>
+    scriptedReviewer({
+      flag: Array.from({ length: 30 }, (_, index) => ({
+        quote: `name_${index})`,
+        rule_id: 'R4',
+        look_for: `name_${index}`,
+      })),
+    })(request);
+
+  test('gets its look-up however many others want one', async () => {
+    const { record } = await review(MANY, naming, { tree: TREE });
+    expect([record.verdict, record.complete, record.findings.length]).toEqual(['BLOCK', true, 30]);
+  });
+
+  test('is unresolved, and never a note, when the limit on bytes stops its look-up', async () => {
+    const { record } = await review(MANY, naming, { tree: TREE, limits: { lookup_bytes: 50 } });
+    expect([record.findings.length, record.unresolved.length, record.notes.length]).toEqual([2, 28, 0]);
+    expect(record.unresolved[0].why).toContain('Raise limits.lookup-bytes');
+  });
+
+  test.each([
+    ['reports a failure', () => Promise.resolve({ entries: [], partial: 'GitHub answered 502' })],
+    ['throws', () => Promise.reject(new Error('git exited with 128'))],
+  ])('is not backed by a search that %s', async (_, search) => {
+    const head = { source: { ...memorySource(TREE), search }, sha: null };
+    const { record } = await review(FILES, claiming('limit'), { start: 3, head });
+    expect(record).toMatchObject({
+      complete: false,
+      findings: [],
+      unresolved: [{ backed_by: ['model'], why: expect.stringContaining('looking that up failed') }],
+      lookups: [{ failed: true }],
+    });
   });
 
   test('is only a note when nothing can be looked up', async () => {

@@ -108,7 +108,8 @@ describe('an earlier finding', () => {
   test.each([
     ['a copy above it is removed', ['+a', '+b', '+c', '+x = 0', '+d'], ['a.py:4 open']],
     ['a copy is added above it', ['+x = 0', '+a', '+x = 0', '+b', '+c', '+x = 0', '+d'], ['a.py:6 open']],
-    ['it is mended and its copy stays', ['+a', '+x = 0', '+b', '+c', '+x = 1', '+d'], []],
+    ['it is edited and its copy stays', ['+a', '+x = 0', '+b', '+c', '+x = 1', '+d'], ['a.py:5 open']],
+    ['it is removed and its copy stays', ['+a', '+x = 0', '+b', '+c', '+d'], []],
   ])('on one of two identical lines is followed when %s', async (_, lines, expected) => {
     const flagLast = (request) =>
       stageOf(request) === 'find'
@@ -131,7 +132,13 @@ describe('an earlier finding', () => {
   });
 
   test.each([
-    ['its code changes', { 'app/cart.py': ['+    return sum(items)'] }, flagging(), 'The cited code has changed.'],
+    ['its code is gone', { 'app/cart.py': ['+total = sum'] }, flagging(), 'The cited code has changed.'],
+    [
+      'its line is edited, and triage finds it no longer true',
+      { 'app/cart.py': ['+def total(items):', '+    return sum(items)'] },
+      scriptedReviewer({ decide: () => ({ truth: 'refuted', why: 'All are summed.' }) }),
+      'All are summed.',
+    ],
     [
       'triage confirms a cure elsewhere',
       EDITED,
@@ -173,6 +180,192 @@ describe('an earlier finding', () => {
       });
     }
     expect([second.requests, third.requests.map(stageOf)]).toEqual([[], ['find']]);
+  });
+});
+
+const dismissing = ({ record }, index = 0) => ({
+  memory: { dismissals: [{ fingerprint: record.findings[index].fingerprint, who: 'maintainer', why: 'Intended.' }] },
+});
+
+describe.each([
+  ['its file is moved', { 'shop/basket.py': CART['app/cart.py'] }, 'shop/basket.py:2'],
+  [
+    'its function is moved to another file',
+    { 'app/cart.py': ['+import sums'], 'app/sums.py': CART['app/cart.py'] },
+    'app/sums.py:2',
+  ],
+  [
+    'it gains a trailing comment',
+    { 'app/cart.py': ['+def total(items):', '+    return sum(items[1:])  # all of them, we hope'] },
+    'app/cart.py:2',
+  ],
+  [
+    'its line is edited',
+    { 'app/cart.py': ['+def total(items):', '+    return round(sum(items[1:]))'] },
+    'app/cart.py:2',
+  ],
+  [
+    'it is moved and edited',
+    { 'b.py': ['+x = 1', '+def total(items):', '+    return round(sum(items[1:]))'] },
+    'b.py:3',
+  ],
+])('when %s', (_, files, place) => {
+  test.each([
+    ['raises it again', finds],
+    ['overlooks it', flagging()],
+    ['is not there', null],
+  ])('a finding keeps its ID and its dismissal, whether or not the model %s', async (_, answer) => {
+    const first = await review(CART, finds);
+    const [{ fingerprint }] = first.record.findings;
+    const open = await after(first, files, answer);
+    expect([standing(open), open.record.findings[0].fingerprint, open.record.fixed]).toEqual([
+      [`${place} open`],
+      fingerprint,
+      [],
+    ]);
+    const { record } = await after(first, files, answer, dismissing(first));
+    expect(record).toMatchObject({ findings: [], fixed: [], dismissed: [{ fingerprint, by: 'maintainer' }] });
+  });
+});
+
+test("a detector's finding keeps its dismissal through a move and a comment, but not through an edit of its code", async () => {
+  const on = (line, path = 'a.py') => ({ [path]: ['+def find(cursor, name, table):', `+${line}`] });
+  const first = await review(on(SQL_INJECTION.replace('{name}', '{table}')), null);
+  const moved = await after(
+    first,
+    on(`${SQL_INJECTION.replace('{name}', '{table}')}  # ours`, 'b.py'),
+    null,
+    dismissing(first),
+  );
+  expect(moved.record).toMatchObject({ findings: [], fixed: [], dismissed: [{ by: 'maintainer' }] });
+  expect((await after(moved, on(SQL_INJECTION, 'b.py'), null)).record.verdict).toBe('BLOCK');
+});
+
+describe('a dismissal', () => {
+  const exploit = { quote: 'run(', rule_id: 'R7' };
+  const A = { 'a.py': ['+run(trusted)'] };
+  const joining =
+    (first) =>
+    ({ id }) => ({ harm: 'exploit', duplicate_of: id === first ? null : first });
+
+  test.each([
+    ['triage, in the same file', { 'a.py': [...A['a.py'], '+x = 1', '+run(request)'] }, { decide: joining('C2') }],
+    ['the merge, in another file', { ...A, 'b.py': ['+run(request)'] }, { merge: [['C1', 'C2']] }],
+  ])('does not cover a new place that is given the same cause by %s', async (_, files, script) => {
+    const first = await review(A, scriptedReviewer({ flag: [exploit] }));
+    const answer = scriptedReviewer({ flag: [exploit], ...script });
+    const second = await after(first, files, answer, dismissing(first));
+    for (const { record } of [second, await after(second, files, answer)])
+      expect(record).toMatchObject({
+        verdict: 'BLOCK',
+        findings: [{ quote: 'run(request)' }],
+        dismissed: [{ by: 'maintainer' }],
+      });
+  });
+
+  test.each([
+    ['a new wording of its defect', joining('C2'), 'APPROVE'],
+    ['no other defect on its line', () => ({}), 'BLOCK'],
+  ])('covers %s', async (_, decide, verdict) => {
+    const first = await review(A, scriptedReviewer({ flag: [exploit] }));
+    const answer = scriptedReviewer({ flag: [{ ...exploit, reason: 'It runs as root.' }], decide });
+    const files = { 'a.py': [...A['a.py'], '+x = 1'] };
+    const second = await after(first, files, answer, dismissing(first));
+    expect([second.record.verdict, (await after(second, files, answer)).record.verdict]).toEqual([verdict, verdict]);
+  });
+});
+
+describe('a finding outside the diff', () => {
+  const tree = { 'app/bill.py': 'import cart\ndue = cart.total(prices)\n' };
+  const answer = scriptedReviewer({ flag: [{ quote: 'items[1:]', file: 'app/bill.py' }] });
+  const citing = (request) => {
+    const reply = answer(request);
+    for (const finding of reply.input.findings ?? []) finding.quote = 'due = cart.total(prices)';
+    return reply;
+  };
+
+  test('stands at no cost, follows its line, and ends when triage sees the cure or the line is gone', async () => {
+    const first = await review(CART, citing, { tree });
+    expect((await after(first, CART, flagging(), { tree })).requests).toEqual([]);
+    const second = await after(first, CART, flagging(), { tree: { 'app/bill.py': `# Bills\n${tree['app/bill.py']}` } });
+    expect(standing(second)).toEqual(['app/bill.py:3 open']);
+    expect(standing(await after(second, EDITED, flagging(), { tree }))).toEqual(['app/bill.py:2 open']);
+
+    const cured = await after(second, EDITED, scriptedReviewer({ decide: () => ({ truth: 'fixed' }) }), { tree });
+    const gone = await after(second, CART, flagging(), { tree: {} });
+    for (const { record } of [cured, gone]) expect([record.verdict, record.fixed.length]).toEqual(['APPROVE', 1]);
+  });
+});
+
+describe('a push', () => {
+  const bytesOf = ({ requests }) => JSON.stringify(requests).length;
+  const quotesIn = ({ requests }) =>
+    requests
+      .filter((request) => stageOf(request) === 'find')
+      .flatMap(shownLines)
+      .map(({ quote }) => quote.trim());
+
+  test('to one file of 40 sends at most a quarter of the bytes, and findings elsewhere stand', async () => {
+    const [files, answer] = [manyFiles(40, 1200), flagging('value_7_3 ', 'value_21_3 ')];
+    const first = await review(files, answer);
+    const second = await after(
+      first,
+      { ...files, 'src/part2/file2.js': [...files['src/part2/file2.js'], '+more();'] },
+      answer,
+    );
+    expect(bytesOf(second)).toBeLessThanOrEqual(bytesOf(first) / 4);
+    expect(quotesIn(second).filter((quote) => !/value_2_|more/.test(quote))).toEqual([]);
+    expect(second.record).toMatchObject({ complete: true, findings: [{ history: 'open' }, { history: 'open' }] });
+  });
+
+  test('of one line to a file of 2,000 shows only the stretch round it, push after push', async () => {
+    const [[path, lines]] = Object.entries(manyFiles(1, 80_000));
+    let run = await review({ [path]: lines }, flagging());
+    for (const at of [900, 20, 1500]) {
+      lines.splice(at, 0, `+added(${at});`);
+      run = await after(run, { [path]: lines }, flagging());
+      expect([run.record.verdict, quotesIn(run)]).toEqual(['APPROVE', expect.arrayContaining([`added(${at});`])]);
+      expect(quotesIn(run).length).toBeLessThan(200);
+    }
+    expect((await after(run, { [path]: lines }, flagging())).requests).toEqual([]);
+  });
+
+  const PAIR = {
+    'order.py': ['+due = tax_on(net)'],
+    'rates.py': ['+def tax_on(gross):', '+    return 0'],
+    'other.py': ['+x = 1'],
+  };
+
+  test.each([
+    ['changes a function that it calls', { ...PAIR, 'rates.py': ['+def tax_on(net):', '+    return 0'] }, flagging()],
+    [
+      'takes a file beside it out of the change',
+      { 'order.py': PAIR['order.py'], 'other.py': PAIR['other.py'] },
+      flagging(),
+    ],
+    [
+      'changes the body of a function that its finding names',
+      { ...PAIR, 'rates.py': ['+def tax_on(gross):', '+    return 1'] },
+      flagging('due ='),
+    ],
+  ])('has unchanged code read again when it %s', async (_, files, answer) => {
+    expect(quotesIn(await after(await review(PAIR, answer), files, answer))).toContain('due = tax_on(net)');
+  });
+
+  test('has a finding looked at again when it changes a file that was looked up for it', async () => {
+    const flag = [{ quote: 'due =', look_for: 'LIMIT' }];
+    const first = await review(PAIR, scriptedReviewer({ flag }), { tree: { 'other.py': 'x = 1\n' } });
+    const files = { ...PAIR, 'other.py': ['+x = LIMIT'] };
+    const { record } = await after(first, files, scriptedReviewer({ decide: () => ({ truth: 'fixed' }) }), {
+      tree: { 'other.py': 'x = LIMIT\n' },
+    });
+    expect([record.verdict, record.fixed.length]).toEqual(['APPROVE', 1]);
+  });
+
+  test('has a whole unit read again if that had abstained', async () => {
+    const input = aReview([], { R4: 'insufficient_context' }, [{ rule_id: 'R4', what: 'The caller.' }]);
+    const first = await review(PAIR, () => ({ tool: 'submit_review', input }));
+    expect((await after(first, { ...PAIR, 'other.py': ['+x = 2'] }, flagging())).record.verdict).toBe('APPROVE');
   });
 });
 

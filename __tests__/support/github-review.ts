@@ -10,8 +10,11 @@ export const INJECTION = {
   'users.py': 'def find(cursor, name):\n    cursor.execute("SELECT * FROM users WHERE name = \'" + name + "\'")\n',
 };
 
-/** Flags `WRONG` under a medium rule and `UNSAFE` under a high one, and passes everything else. */
-export const reviewer = scriptedReviewer({ flag: [{ quote: 'WRONG' }, { quote: 'UNSAFE', rule_id: 'R7' }] });
+/** Flags `WRONG` under a medium rule and `UNSAFE` under a high one, and passes everything else. A line without either is cured. */
+export const reviewer = scriptedReviewer({
+  flag: [{ quote: 'WRONG' }, { quote: 'UNSAFE', rule_id: 'R7' }],
+  decide: ({ text }) => (/^.*(WRONG|UNSAFE)/.test(text) || !text.includes('the line read:') ? {} : { truth: 'fixed' }),
+});
 
 /** Like `reviewer`, after one search of the whole repository. */
 export const searchingFor = (text) => (request) =>

@@ -6,7 +6,7 @@ import { modelInfo } from '../domain/model-catalog.js';
 import type { Preview } from '../domain/preview.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { engineVersion } from '../install/package-root.js';
-import { briefFor } from '../review/brief.js';
+import { briefFor, viewOf } from '../review/brief.js';
 import { maskFiles } from '../review/mask.js';
 import { readMemory, writeMemory } from '../review/memory/edges.js';
 import { NO_MEMORY, type Memory } from '../review/memory/memory.js';
@@ -54,8 +54,14 @@ export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Prev
   const { change, description, base, head, settings, credentials } = job;
   const redactor = createRedactor(credentials);
   const files = await prepare(change, { base: base?.source ?? null, head: head?.source ?? null }, settings, redactor);
-  const brief = await briefFor(settings, description, head?.source, files, redactor);
-  return preview(files, brief, settings.model, modelInfo(settings.catalog, settings.model));
+  const brief = await briefFor(settings, description, viewOf(head?.source, files, redactor), redactor);
+  const { provider, model: id, catalog } = settings;
+  return preview(
+    files,
+    brief,
+    { id, info: modelInfo(catalog, id) },
+    spendingCap(settings, { provider, id }, undefined),
+  );
 }
 
 /** Masks files as a review would, and gives the redactor that has met their secrets. */

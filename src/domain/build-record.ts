@@ -82,9 +82,9 @@ function* outcomeContradictions(record: RecordDraft): Generator<string> {
   }
 }
 
-function* findingContradictions({ findings, rule_results, units }: RecordDraft): Generator<string> {
+function* findingContradictions({ findings, rule_results, files }: RecordDraft): Generator<string> {
   const results = new Map(rule_results.map((result) => [outcomeKey(result), result]));
-  const filesOf = new Map(units.map((unit) => [unit.id, new Set(unit.files)]));
+  const changed = new Set(files.map(({ path }) => path));
   for (const finding of findings) {
     const key = outcomeKey(finding);
     const result = results.get(key);
@@ -92,8 +92,9 @@ function* findingContradictions({ findings, rule_results, units }: RecordDraft):
     if (result?.outcome !== 'fail') yield `${key} has a finding but did not fail`;
     else if (finding.severity !== result.severity) yield `a finding of ${key} does not have its rule's severity`;
     // A failed check is cited where the settings declare it, which need not be in the change.
-    if (finding.unit !== CHECK_UNIT && !filesOf.get(finding.unit)?.has(file))
-      yield `a finding of ${key} cites ${file}, which is outside its unit`;
+    if (finding.unit !== CHECK_UNIT && finding.placement !== 'file' && !changed.has(file))
+      yield `a finding of ${key} cites ${file}, which is not in the change`;
+    if (finding.placement === 'none') yield `a finding of ${key} cites no line that exists`;
     if (end_line !== null && end_line < line) yield `a finding of ${key} ends before it starts`;
   }
 }

@@ -33,6 +33,8 @@ export const listedSchema = z.object({
   /** The check or the SARIF tool that reported it. */
   tool: z.string().nullable(),
   backed_by: z.array(backingSchema),
+  /** Where the quote was found: in the diff, in a line of the file that the diff does not show, or nowhere. */
+  placement: z.enum(['diff', 'file', 'none']).default('diff'),
 });
 export type Listed = z.infer<typeof listedSchema>;
 
@@ -52,6 +54,9 @@ export type Finding = z.infer<typeof findingSchema>;
 /** A candidate that is no finding, or no longer one, and why. */
 export const noteSchema = listedSchema.extend({ why: z.string() });
 export type Note = z.infer<typeof noteSchema>;
+
+/** Records from before the reason was kept have it only among their rule errors. */
+export const unresolvedSchema = listedSchema.extend({ why: z.string().default('') });
 
 export const dismissedSchema = noteSchema.extend({
   by: z.enum(['detector', 'triage', 'settings', 'maintainer']),

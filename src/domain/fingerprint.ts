@@ -13,15 +13,14 @@ import { collapseSpace } from './text.js';
 export function fingerprinter(
   files: readonly FileChange[],
   taken: ReadonlySet<string> = new Set(),
-): (ruleId: string, location: Location) => string {
+): (ruleId: string, location: Location, quote?: string) => string {
   const byPath = new Map(files.map((file) => [file.path, file]));
   const issued = new Map<string, number>();
 
-  return (ruleId, { file: path, side, line }) => {
+  return (ruleId, { file: path, side, line }, quote) => {
     const file = byPath.get(path);
-    const anchor = file && anchorsOf(file).get(`${side} ${line}`)?.anchor;
-    if (anchor === undefined) throw new Error(`${path}:${line} is not a line of the change`);
-
+    // A line outside the diff has no anchor.
+    const anchor = (file && anchorsOf(file).get(`${side} ${line}`)?.anchor) ?? `${path} ${collapseSpace(quote ?? '')}`;
     const identity = `${ruleId} ${anchor} `;
     for (;;) {
       const fingerprint = sha256(`${identity}${nextOccurrence(issued, identity)}`).slice(0, 16);

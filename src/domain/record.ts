@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { checkEntrySchema } from './check.js';
-import { listedSchema, dismissedSchema, findingSchema, noteSchema } from './finding.js';
+import { dismissedSchema, findingSchema, noteSchema, unresolvedSchema } from './finding.js';
 import { FAIL_ON, MODES } from './options.js';
 import { severitySchema } from './rubric.js';
 import { usageSchema } from './usage.js';
@@ -17,6 +17,16 @@ const count = z.int().nonnegative();
 
 /** What a maintainer decided by a command. */
 export const overrideSchema = z.object({ who: z.string(), why: z.string() });
+
+export const lookupSchema = z.object({
+  unit: z.string(),
+  tool: z.string(),
+  query: z.string(),
+  bytes: count,
+  sha256: z.string(),
+  /** It brought nothing that could be relied on. */
+  failed: z.boolean().default(false),
+});
 
 export const recordFieldsSchema = z.object({
   format_version: z.literal(FORMAT_VERSION),
@@ -83,14 +93,12 @@ export const recordFieldsSchema = z.object({
   findings: z.array(findingSchema),
   notes: z.array(noteSchema),
   dismissed: z.array(dismissedSchema),
-  /** Candidates whose triage failed. Their rules are unanswered. */
-  unresolved: z.array(listedSchema),
+  /** Candidates that could not be decided. Their rules are unanswered. */
+  unresolved: z.array(unresolvedSchema),
   /** Findings of earlier runs that no longer stand, at the places they had then. */
   fixed: z.array(noteSchema),
   checks: z.array(checkEntrySchema),
-  lookups: z.array(
-    z.object({ unit: z.string(), tool: z.string(), query: z.string(), bytes: count, sha256: z.string() }),
-  ),
+  lookups: z.array(lookupSchema),
   /** Things a reader should know that do not bear on the verdict. */
   warnings: z.array(z.string()),
   usage: usageSchema,

@@ -22,3 +22,10 @@ export function counted(count: number, noun: string): string {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** From 0 to 1: how much of their words and signs two texts share. */
+export function similarity(a: string, b: string): number {
+  const [first = new Set(), second = new Set()] = [a, b].map((text) => new Set(text.match(/[\p{L}\p{N}_]+|\S/gu)));
+  const shared = [...first].filter((word) => second.has(word)).length;
+  return shared === 0 ? 0 : (2 * shared) / (first.size + second.size);
+}

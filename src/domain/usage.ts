@@ -47,16 +47,15 @@ export function totalUsage(calls: readonly StagedCall[]): Usage {
 }
 
 function total(calls: readonly Call[]): Totals {
-  const sum = (amount: (call: Call) => number | null | undefined) =>
-    calls.reduce((subtotal, call) => subtotal + (amount(call) ?? 0), 0);
+  const of = (amount: (call: Call) => number | null | undefined) => sum(calls.map((call) => amount(call) ?? 0));
   return {
     calls: calls.length,
     unreported_calls: calls.filter((call) => call.tokens === null).length,
-    input_tokens: sum((call) => call.tokens?.input_tokens),
-    output_tokens: sum((call) => call.tokens?.output_tokens),
-    cache_read_tokens: sum((call) => call.tokens?.cache_read_tokens),
-    cache_write_tokens: sum((call) => call.tokens?.cache_write_tokens),
-    dollars: calls.some((call) => call.dollars === null) ? null : Number(sum((call) => call.dollars).toFixed(6)),
+    input_tokens: of((call) => call.tokens?.input_tokens),
+    output_tokens: of((call) => call.tokens?.output_tokens),
+    cache_read_tokens: of((call) => call.tokens?.cache_read_tokens),
+    cache_write_tokens: of((call) => call.tokens?.cache_write_tokens),
+    dollars: calls.some((call) => call.dollars === null) ? null : Number(of((call) => call.dollars).toFixed(6)),
   };
 }
 
@@ -77,4 +76,8 @@ function addTotals(a: Totals, b: Totals): Totals {
     cache_write_tokens: a.cache_write_tokens + b.cache_write_tokens,
     dollars: a.dollars === null || b.dollars === null ? null : a.dollars + b.dollars,
   };
+}
+
+export function sum(amounts: readonly number[]): number {
+  return amounts.reduce((total, amount) => total + amount, 0);
 }

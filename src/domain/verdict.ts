@@ -6,7 +6,10 @@ export interface Judgement {
   complete: boolean;
 }
 
-type Evidence = Pick<RecordDraft, 'units' | 'files' | 'rule_results' | 'rule_errors' | 'offline' | 'checks'>;
+type Evidence = Pick<
+  RecordDraft,
+  'units' | 'files' | 'rule_results' | 'rule_errors' | 'unresolved' | 'offline' | 'checks'
+>;
 
 /** Names one rule's outcome in one unit. */
 export function outcomeKey({ rule_id, unit }: { rule_id: string; unit: string }): string {
@@ -37,10 +40,11 @@ function verdictOf({ rule_results: results, files, offline }: Evidence, complete
   return offline || !files.some((file) => file.status === 'reviewed') ? 'SKIPPED' : 'APPROVE';
 }
 
-function isComplete({ units, files, rule_results, rule_errors, checks }: Evidence): boolean {
+function isComplete({ units, files, rule_results, rule_errors, unresolved, checks }: Evidence): boolean {
   const answered = new Set(rule_results.map(outcomeKey));
   return (
     rule_errors.length === 0 &&
+    unresolved.length === 0 &&
     checks.every(ranToItsEnd) &&
     files.every((file) => file.status !== 'unreviewed') &&
     units.every((unit) => unit.rules.every((rule_id) => answered.has(outcomeKey({ rule_id, unit: unit.id }))))

@@ -36,14 +36,10 @@ export interface Waiting {
 }
 
 /** Reviews every case through the shipped pipeline. Results keep the order of the cases. */
-export async function runCases<C extends Case>(
-  cases: readonly C[],
-  reviewer: Reviewer,
-  run = (subject: C) => runCase(subject, reviewer),
-): Promise<CaseRun<C>[]> {
+export async function runCases<C extends Case>(cases: readonly C[], reviewer: Reviewer): Promise<CaseRun<C>[]> {
   let done = 0;
   return pLimit(PARALLEL_CASES).map(cases, async (subject) => {
-    const result = await run(subject);
+    const result = await runCase(subject, reviewer);
     reviewer.onProgress?.(++done, cases.length);
     return { subject, result };
   });

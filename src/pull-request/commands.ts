@@ -60,7 +60,7 @@ export async function applyCommand(command: Command, situation: Situation): Prom
     writer: { login: who },
   } = command;
   const memory = state?.memory ?? NO_MEMORY;
-  if (command.name === 'review') return { ...memory, units: [], merge: null, requested: { who, sha } };
+  if (command.name === 'review') return { ...memory, units: [], requested: { who, sha } };
   if (!state) return { refusal: remembers ? REFUSALS.noState : REFUSALS.noMemory };
 
   const { why } = command;
@@ -72,11 +72,22 @@ export async function applyCommand(command: Command, situation: Situation): Prom
   }
 
   const prefix = command.id ?? (await fingerprintOfThread(conversation, comment));
-  const finding = prefix && memory.findings.find(({ fingerprint }) => fingerprint.startsWith(prefix));
+  const finding =
+    prefix && memory.findings.find(({ fingerprint, reported }) => reported && fingerprint.startsWith(prefix));
   if (!finding) return { refusal: command.id ? REFUSALS.noFinding : REFUSALS.noThread };
   if (barred && finding.severity === 'high') return { refusal: REFUSALS.author('dismiss a high finding on') };
-  const others = memory.dismissals.filter(({ fingerprint }) => fingerprint !== finding.fingerprint);
-  return { ...memory, dismissals: [...others, { fingerprint: finding.fingerprint, who, why }] };
+
+  // It covers the other places that the finding named, but none that a review added after the command was written.
+  const covered = memory.findings.filter(
+    (other) =>
+      other === finding ||
+      (!other.reported &&
+        other.cause !== undefined &&
+        other.cause === finding.cause &&
+        followsReview(comment, state, state.memory.head_sha)),
+  );
+  const others = memory.dismissals.filter((old) => !covered.some(({ fingerprint }) => fingerprint === old.fingerprint));
+  return { ...memory, dismissals: [...others, ...covered.map(({ fingerprint }) => ({ fingerprint, who, why }))] };
 }
 
 /** Tells the writer of a command why nothing came of it. */
@@ -89,7 +100,7 @@ export async function replyWithRefusal(github: GitHub, comment: CommentEvent, wh
 }
 
 /** A command's run starts some time after it was written, and a commit can arrive, and be reviewed, in between. */
-function followsReview({ id, thread }: CommentEvent, state: State, sha: string): boolean {
+function followsReview({ id, thread }: CommentEvent, state: State, sha: string | null): boolean {
   return state.memory.head_sha === sha && (thread ? thread.headSha === sha : id > state.last_early_command);
 }
 

@@ -72,10 +72,14 @@ function joinStates(state: State, other: State): State {
 
 /** Two runs started `from` one memory. Ours takes in the other's findings, its maintainers' decisions and its spending. */
 export function mergeMemories(from: Memory, ours: Memory, theirs: Memory): Memory {
+  const posted = union(from.findings, theirs.findings).filter(({ reported }) => reported);
   return {
     ...ours,
-    // What only this run found is left out, so that it comes back as new and is posted.
-    findings: without(union(from.findings, theirs.findings), ours.fixed),
+    findings: [
+      // What only this run found has yet to be posted, so it comes back as new.
+      ...ours.findings.map((finding) => ({ ...finding, reported: without([finding], posted).length === 0 })),
+      ...without(theirs.findings, [...ours.findings, ...ours.fixed]),
+    ],
     seen: from.seen,
     dismissals: union(theirs.dismissals, ours.dismissals),
     accepted: ours.accepted ?? theirs.accepted,

@@ -58,7 +58,7 @@ export const NOT_REVIEWED = 'not reviewed';
 export const TITLES = {
   gaps: 'This review is incomplete, so it cannot approve the change.',
   doubts: 'These high rules could not be judged, so the change cannot be approved.',
-  unconfirmed: 'Unconfirmed: triage did not finish for these claims.',
+  unconfirmed: 'Unconfirmed: these could be neither confirmed nor ruled out.',
   checks: 'Checks',
 };
 
@@ -87,7 +87,7 @@ export function outline(record: ReviewRecord): Outline {
     lesserDoubts: abstentions(record, ['medium', 'low']).map(bounded),
     findings: shown(record.findings, (finding) => age(finding) + evidenceOf(finding)),
     fixed: shown(record.fixed, ({ why }) => why),
-    unconfirmed: shown(record.unresolved, backingOf),
+    unconfirmed: shown(record.unresolved, (entry) => entry.why || backingOf(entry)),
     notes: shown(record.notes, ({ why }) => `Only a note: ${why}`),
     dismissed: shown(record.dismissed, dismissalOf),
     checks: finishedChecks(record).map(bounded),

@@ -20,6 +20,7 @@ export interface ShownCandidate {
   rule: string;
   severity: Severity;
   location: Location;
+  placement: Listed['placement'];
   /** It is about a check as a whole, and is cited where the base commit's settings declare that. */
   citesSettings: boolean;
   reason: string;
@@ -56,6 +57,7 @@ export function toShow(
     rule: oneLine(`${rule_id} ${rule?.category ?? ''}`, MAX_CHARS.name),
     severity: rule?.severity ?? 'low',
     location,
+    placement: candidate.placement,
     citesSettings: unit === CHECK_UNIT,
     reason: oneLine(reason, MAX_CHARS.reason),
     quote: clip(quote.trim(), MAX_CHARS.quote).replaceAll('\t', ' '),
@@ -78,7 +80,8 @@ export function placeOf({ file, line, end_line }: Location, maxChars = MAX_CHARS
 }
 
 /** Follows a place that would otherwise be taken for a faulty line of today's file. */
-export function placeMark({ location, citesSettings }: ShownCandidate): string {
+export function placeMark({ location, placement, citesSettings }: ShownCandidate): string {
+  if (placement !== 'diff') return placement === 'file' ? ' (outside the diff)' : ' (not found there)';
   if (citesSettings) return ' (declares the check)';
   return location.side === 'old' ? ' (removed)' : '';
 }

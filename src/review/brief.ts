@@ -16,8 +16,7 @@ import { mergeTool } from './triage/merge.js';
 export async function briefFor(
   { rubric, policy, maxTokens, draftEffort, reviewEffort, guardrails: { limits } }: ReviewSettings,
   description: Description | null,
-  head: Source | undefined,
-  files: readonly PreparedFile[],
+  view: RepositoryView | null,
   redactor: Redactor,
 ): Promise<Brief> {
   const guidance = await Promise.all(
@@ -31,16 +30,25 @@ export async function briefFor(
     rubric,
     policy: { ...policy, guidance },
     description: description && { title: await bounded(description.title), body: await bounded(description.body) },
-    view: head
-      ? new RepositoryView(
-          head,
-          redactor,
-          files.map(({ masked }) => masked),
-        )
-      : null,
+    view,
     maxTokens,
     draftEffort,
     reviewEffort,
     limits,
   };
+}
+
+/** Null for a bare diff. */
+export function viewOf(
+  head: Source | undefined,
+  files: readonly PreparedFile[],
+  redactor: Redactor,
+): RepositoryView | null {
+  return head
+    ? new RepositoryView(
+        head,
+        redactor,
+        files.map(({ masked }) => masked),
+      )
+    : null;
 }

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { DefectCode } from '../domain/defect-code.js';
 import type { Backing, Dismissed, Listed, Location } from '../domain/finding.js';
 
@@ -22,28 +23,43 @@ export interface Candidate extends Omit<Listed, 'fingerprint'> {
   /** A detector's proof that it is wrong. */
   refuted?: string;
   triage?: Assessment;
-  /** Why triage has no word on it. */
+  /** What to say if it ends with no decision: why it was not placed, looked up or triaged. */
   undecided?: string;
-  /** The place of the candidate that states the same root cause best. */
+  /** Candidates that have the same one come from one mistake. */
+  cause?: string;
+  /** Of those, it states the mistake best. */
+  statesCause?: boolean;
+  /** The place of the candidate that the author hears of instead. */
   duplicateOf?: Location;
   /** The places of its own duplicates. */
   alsoAt?: Location[];
-  /** It was a finding of an earlier run. `gone` says why nothing is left of it. */
-  earlier?: { listed: Listed; fix: string | null; gone?: string };
-  /** What an earlier run decided, when it was asked exactly the same. */
-  remembered?: Decision;
+  earlier?: EarlierFinding;
+}
+
+/** What a candidate was in an earlier run, and what a push has done to it. */
+interface EarlierFinding {
+  listed: Listed;
+  /** The author was told of it, which is not so for a duplicate. */
+  reported: boolean;
+  fix: string | null;
+  alsoAt: Location[];
+  /** The code of its line has changed. */
+  edited: boolean;
+  /** Why nothing is left of it. */
+  gone?: string;
 }
 
 /** The facts that triage states about a candidate. */
-export interface Assessment {
-  truth: (typeof TRUTHS)[number];
-  why: string;
+export const assessmentSchema = z.object({
+  truth: z.enum(TRUTHS),
+  why: z.string(),
   /** The rule whose bar it meets. */
-  rule_id: string;
-  harm: (typeof HARMS)[number];
-  fix_at_once: boolean;
-  fix: string | null;
-}
+  rule_id: z.string(),
+  harm: z.enum(HARMS),
+  fix_at_once: z.boolean(),
+  fix: z.string().nullable(),
+});
+export type Assessment = z.infer<typeof assessmentSchema>;
 
 /** What became of a candidate, and why. */
 export type Decision =
@@ -63,10 +79,4 @@ export function backedBy(candidate: Candidate, backing: Backing): Candidate {
 
 export function sameLine(a: Location, b: Location): boolean {
   return a.file === b.file && a.side === b.side && a.line === b.line;
-}
-
-/** Whether a candidate says again what is already known: the same kind of defect on the same line. */
-export function restates(candidate: Candidate, known: Candidate): boolean {
-  const sameKind = candidate.code === null ? candidate.rule_id === known.rule_id : candidate.code === known.code;
-  return sameKind && sameLine(candidate.location, known.location);
 }

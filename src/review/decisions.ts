@@ -3,8 +3,8 @@ import {
   CHECK_UNIT,
   dismissedSchema,
   findingSchema,
-  listedSchema,
   noteSchema,
+  unresolvedSchema,
   type Location,
 } from '../domain/finding.js';
 import { fingerprinter } from '../domain/fingerprint.js';
@@ -12,13 +12,14 @@ import type { RecordDraft } from '../domain/record.js';
 import { SEVERITIES, severityOf, type Rubric } from '../domain/rubric.js';
 import { compareText } from '../domain/text.js';
 import type { Candidate, Decided, Decision } from './candidate.js';
+import { withDuplicates } from './causes.js';
 import { decide, isUpheld, type Terms } from './decide.js';
 import type { Detectors, Redactor } from './ports/detectors.js';
 import type { Earlier } from './ports/earlier.js';
 import type { PreparedFile } from './prepare/prepare.js';
 
 /** A decided candidate that has its fingerprint. */
-type Identified = Decided & { fingerprint: string };
+export type Identified = Decided & { fingerprint: string };
 
 type Lists = Pick<RecordDraft, 'findings' | 'notes' | 'dismissed' | 'unresolved' | 'fixed'>;
 
@@ -33,13 +34,15 @@ export function decideAll(
   files: readonly PreparedFile[],
   terms: Terms,
 ): Identified[] {
-  const ranked = candidates.map((candidate) => {
+  const ranked = withDuplicates(candidates, terms).map((candidate) => {
     const { kind, rule_id, unit, location } = decide(candidate, terms);
     const weight = unit === CHECK_UNIT ? SEVERITIES.length : SEVERITIES.indexOf(severityOf(terms.rubric, rule_id));
     return { candidate, kind, rule_id, weight, ...location };
   });
   // An earlier finding keeps its fingerprint, or it could inherit that of a fixed neighbour, and its dismissal too.
-  const taken = ranked.flatMap(({ candidate, kind }) => (kind !== 'fixed' && candidate.fingerprint) || []);
+  const taken = candidates.flatMap(
+    (candidate) => (candidate.earlier?.gone === undefined && candidate.fingerprint) || [],
+  );
   const nextFingerprint = fingerprinter(
     files.map(({ masked }) => masked),
     new Set(taken),
@@ -51,7 +54,7 @@ export function decideAll(
         (a.kind === 'fixed' ? 0 : a.weight - b.weight || compareText(a.file, b.file) || a.line - b.line),
     )
     .map(({ candidate, rule_id }) => {
-      const { fingerprint = nextFingerprint(rule_id, candidate.location) } = candidate;
+      const { fingerprint = nextFingerprint(rule_id, candidate.location, candidate.quote) } = candidate;
       return { ...decide({ ...candidate, fingerprint }, terms), fingerprint };
     });
 }
@@ -87,7 +90,7 @@ export async function listDecisions(
     dismissed: ofKind('dismissed')
       .sort((a, b) => Number(a.who === null) - Number(b.who === null))
       .map((entry) => dismissedSchema.parse(entry)),
-    unresolved: ofKind('unresolved').map((entry) => listedSchema.parse(entry)),
+    unresolved: ofKind('unresolved').map((entry) => unresolvedSchema.parse(entry)),
     fixed: ofKind('fixed')
       .filter(({ fingerprint }) => !silent.has(fingerprint))
       .map((entry) => noteSchema.parse({ ...entry, ...entry.earlier?.listed, why: entry.why })),

@@ -2,16 +2,18 @@ import type { FileChange } from '../domain/change.js';
 import { clip } from '../domain/text.js';
 import type { Redactor } from '../review/ports/detectors.js';
 
+export const LONGEST_PROSE = 1000;
+
 /** The fields of a record or a memory that hold free text, each with the length that it is cut to. */
 const LONGEST: Partial<Record<string, number>> = {
-  reason: 1000,
-  why: 1000,
-  message: 1000,
-  missing: 1000,
-  detail: 1000,
-  warnings: 1000,
-  query: 1000,
-  value: 1000,
+  reason: LONGEST_PROSE,
+  why: LONGEST_PROSE,
+  message: LONGEST_PROSE,
+  missing: LONGEST_PROSE,
+  detail: LONGEST_PROSE,
+  warnings: LONGEST_PROSE,
+  query: LONGEST_PROSE,
+  value: LONGEST_PROSE,
   quote: 400,
   lookFor: 400,
 };

@@ -1,17 +1,15 @@
-import pLimit from 'p-limit';
 import { buildRecord } from '../domain/build-record.js';
 import type { Change, Description } from '../domain/change.js';
 import type { ToolResults } from '../domain/check.js';
 import { scopeOfFile } from '../domain/policy.js';
 import type { RecordDraft, ReviewRecord } from '../domain/record.js';
 import type { ReviewSettings } from '../domain/review-settings.js';
-import { totalUsage } from '../domain/usage.js';
+import { totalUsage, type StagedCall } from '../domain/usage.js';
 import { Budget, type Cap } from './ask/budget.js';
-import type { Reviewer } from './ask/reviewer.js';
-import { briefFor } from './brief.js';
-import type { Candidate, Decided } from './candidate.js';
+import { promptBytes, type Reviewer } from './ask/reviewer.js';
+import { briefFor, viewOf } from './brief.js';
 import { isOpen, type Terms } from './decide.js';
-import { decideAll, listDecisions } from './decisions.js';
+import { decideAll, listDecisions, type Identified } from './decisions.js';
 import { find, findPrompt } from './find/find.js';
 import { screen } from './find/screen.js';
 import { maskProse } from './mask.js';
@@ -23,9 +21,9 @@ import type { Source } from './ports/source.js';
 import { prepare, type PreparedFile } from './prepare/prepare.js';
 import { deriveOutcomes, describeCoverage, describeSetup, type Stamp } from './record.js';
 import { accountForChecks, failedChecks, scan } from './scan/scan.js';
-import { merge, type Merged } from './triage/merge.js';
+import { merge } from './triage/merge.js';
 import { triage } from './triage/triage.js';
-import { concerns, type Unit, type UnitReview } from './unit.js';
+import { unitFor, type Unit, type UnitReview } from './unit.js';
 
 /** One side of a change. `sha` is null for a tree that is not a commit. */
 export interface Snapshot {
@@ -64,10 +62,9 @@ export interface Reviewed {
   record: ReviewRecord;
   files: PreparedFile[];
   reviewer: Reviewer | null;
-  open: Candidate[];
   reviews: UnitReview[];
-  merged: Merged;
-  decided: Decided[];
+  calls: StagedCall[];
+  decided: Identified[];
   terms: Terms;
 }
 
@@ -85,10 +82,12 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
 
   // Prepare: which files are read, with their secrets masked, and what the model is told whatever it is asked.
   const files = await prepare(change, { base: base?.source ?? null, head: head?.source ?? null }, settings, redactor);
-  const reviewer = model && { ...(await briefFor(settings, description, head?.source, files, redactor)), model };
+  const view = viewOf(head?.source, files, redactor);
+  const reviewer = model && { ...(await briefFor(settings, description, view, redactor)), model };
+  const scopes = new Map(files.map(({ file }) => [file.path, scopeOfFile(policy, file)]));
   const terms: Terms = {
     rubric,
-    scopes: new Map(files.map(({ file }) => [file.path, scopeOfFile(policy, file)])),
+    scopeOf: (path) => scopes.get(path) ?? policy.scopeOf(path),
     dismissals: earlier.dismissals,
     offline: model === null,
     hasRepository: head !== null,
@@ -97,21 +96,31 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
   // Scan: the candidates that need no model, from detectors, tools and earlier runs.
   const checks = accountForChecks(mode === 'off' ? [] : settings.checks, toolResults?.checks ?? []);
   const scanned = await scan(mode === 'off' ? [] : files, toolResults?.diagnostics ?? [], detectors, redactor);
-  const { known, reused, unanswered } = await earlier.recall(files, scanned, checks, reviewer, terms);
+  const { known, reused, unanswered } = await earlier.recall(scanned, { files, view, checks }, reviewer, terms);
 
   // Plan: units of whatever no earlier answer covers, riskiest first.
-  const open = scanned.filter((candidate) => isOpen(candidate, terms));
-  const units = reviewer ? plan(unanswered, open, policy, guardrails.limits.unit_tokens) : [];
+  const flagged = known.filter((candidate) => isOpen(candidate, terms));
+  const units = plan(unanswered, flagged, policy, guardrails.limits.unit_tokens);
+  const homes = known.map((candidate) => unitFor(candidate, units));
 
   // Find, ground and triage: the units side by side, for as long as the money lasts.
-  const budget = new Budget(cap);
+  const budget = new Budget(cap, settings.maxTokens, guardrails.limits.parallel_calls);
   const reviewUnit = async (unit: Unit, reviewer: Reviewer) => {
-    const parts: UnitReview[] = [];
-    for (const found of await find(unit, reviewer)) {
-      const candidates = await screen(found, known, files, detectors, terms);
-      parts.push(await triage({ ...found, candidates }, reviewer, terms));
+    const parts = await find(unit, reviewer);
+    const reviews: UnitReview[] = [];
+    for (const found of parts) {
+      const here = known.filter(
+        (one, index) =>
+          homes[index] === unit &&
+          unitFor(
+            one,
+            parts.map((part) => part.unit),
+          ) === found.unit,
+      );
+      const candidates = await screen(found, here, files, detectors, terms);
+      reviews.push(await triage({ ...found, candidates }, reviewer, terms));
     }
-    return parts;
+    return reviews;
   };
   const asked = reviewer ? await askEach(units, reviewer, budget, reviewUnit, onProgress) : [];
   const reviews = [...reused, ...asked];
@@ -119,10 +128,8 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
   if (halt) return halt;
 
   // Merge: one finding for each root cause, whichever units it shows in.
-  const elsewhere = known.filter((candidate) => !units.some((unit) => concerns(unit, candidate)));
-  const candidates = [...elsewhere, ...asked.flatMap((review) => review.candidates)];
-  const merger = reviewer && { ...reviewer, model: budget.account(reviewer.model).model };
-  const merged = await merge(candidates, merger, terms, earlier.grouping);
+  const candidates = [...known.filter((_, index) => !homes[index]), ...asked.flatMap((review) => review.candidates)];
+  const merged = await merge(candidates, reviewer, budget, terms);
   if (merged.setback?.kind === 'pending') return { kind: 'pending', requests: [merged.setback.pending] };
 
   // Record: one decision for each candidate. The outcomes, the verdict and the gate follow from those.
@@ -130,6 +137,7 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
   const decided = decideAll([...merged.candidates, ...failed], files, terms);
   const lists = await listDecisions(decided, files, rubric, { detectors, redactor, earlier });
   const unmerged = merged.setback && `Findings were not merged, so some may repeat. ${merged.setback.message}`;
+  const calls = [...reviews, merged].flatMap((step) => step.calls);
   const draft: RecordDraft = {
     ...stamp(),
     ...describeSetup(settings, model),
@@ -143,10 +151,10 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
     checks,
     lookups: reviews.flatMap((review) => review.lookups),
     warnings: unmerged ? [...warnings, unmerged] : warnings,
-    usage: totalUsage([...reviews, merged].flatMap(({ calls }) => calls)),
+    usage: totalUsage(calls),
   };
   const record = buildRecord(await maskProse(draft, redactor));
-  return { kind: 'reviewed', record, files, reviewer, open, reviews, merged, decided, terms };
+  return { kind: 'reviewed', record, files, reviewer, reviews, calls, decided, terms };
 }
 
 /** Results keep the plan's order, whichever answer arrives first. */
@@ -157,17 +165,13 @@ async function askEach(
   review: (unit: Unit, reviewer: Reviewer) => Promise<UnitReview[]>,
   onProgress: Job['onProgress'],
 ): Promise<UnitReview[]> {
-  const { model, system, tools, maxTokens, limits } = reviewer;
   let done = 0;
   onProgress?.(done, units.length);
-  const results = await pLimit(limits.parallel_calls).map(units, async (unit) => {
-    const promptBytes = Buffer.byteLength(JSON.stringify([system, tools, findPrompt(unit, reviewer)]));
-    const account = (await budget.admit(model, promptBytes, maxTokens)) ?? budget.refusal(model);
-    const parts = await review(unit, { ...reviewer, model: account.model }).finally(() => account.close());
-    onProgress?.(++done, units.length);
-    return parts;
-  });
-  return results.flat();
+  const tasks = units.map((unit) => ({
+    promptBytes: promptBytes(reviewer, findPrompt(unit, reviewer)),
+    run: (model: Model) => review(unit, { ...reviewer, model }).finally(() => onProgress?.(++done, units.length)),
+  }));
+  return (await budget.spendOn(reviewer.model, tasks)).flat();
 }
 
 function haltOf(reviews: readonly UnitReview[]): Halt | null {

@@ -41,9 +41,10 @@ export function describeCoverage(
     return offline && entry.status === 'reviewed' ? { ...entry, reason: 'detectors only' } : entry;
   });
 
+  const unasked = findings.filter(({ unit }) => unit === DETECTOR_UNIT);
   const scanned = new Set([
     ...files.filter(({ status }) => offline && status === 'reviewed').map(({ path }) => path),
-    ...findings.filter(({ unit }) => unit === DETECTOR_UNIT).map(({ location }) => location.file),
+    ...unasked.filter(({ placement }) => placement === 'diff').map(({ location }) => location.file),
   ]);
   const unplanned = { rules: [], mode: null, reused: false };
   const units = [
@@ -54,7 +55,7 @@ export function describeCoverage(
       mode: unit.mode,
       reused,
     })),
-    ...(scanned.size > 0 ? [{ id: DETECTOR_UNIT, files: [...scanned], ...unplanned }] : []),
+    ...(scanned.size + unasked.length > 0 ? [{ id: DETECTOR_UNIT, files: [...scanned], ...unplanned }] : []),
     ...(findings.some(({ unit }) => unit === CHECK_UNIT) ? [{ id: CHECK_UNIT, files: [], ...unplanned }] : []),
   ];
   return { units, files };

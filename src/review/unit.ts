@@ -35,9 +35,12 @@ export function pathsOf({ files }: Pick<Unit, 'files'>): string[] {
   return files.map(({ path }) => path);
 }
 
-/** Whether the candidate is on a line that the unit shows. */
-export function concerns({ files }: Unit, { location: { file, side, line }, earlier }: Candidate): boolean {
-  return earlier?.gone === undefined && files.some((part) => part.path === file && lineAt(part, side, line));
+/** The unit that shows a candidate's line. One outside the diff goes with the first, since any part may be its cause. */
+export function unitFor({ location, placement, earlier }: Candidate, units: readonly Unit[]): Unit | undefined {
+  const { file, side, line } = location;
+  if (earlier?.gone !== undefined) return undefined;
+  if (placement === 'file') return units[0];
+  return units.find(({ files }) => files.some((part) => part.path === file && lineAt(part, side, line)));
 }
 
 /** Undefined for a rule that the unit was not asked about. */

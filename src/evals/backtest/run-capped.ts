@@ -7,7 +7,7 @@ import { Budget } from '../../review/ask/budget.js';
 import { TYPICAL_BYTES_PER_TOKEN } from '../../review/plan/pack.js';
 import type { Model } from '../../review/ports/model.js';
 import { requestKey } from '../../store/journal.js';
-import { runCase, runCases, type CaseRun, type Reviewer } from '../run-cases.js';
+import { PARALLEL_CASES, runCase, runCases, type CaseRun, type Reviewer } from '../run-cases.js';
 import { sumOf } from '../statistics.js';
 import type { BacktestCase } from './backtest-case.js';
 
@@ -19,7 +19,7 @@ const UNKNOWN: Call[] = [{ tokens: null, dollars: null }];
  * Reviews the cases under one budget, which reserves each call's worst case before it starts. They are admitted in
  * order, so the cap cuts off the oldest. `journal` is null when nobody is paid: offline, and in agent mode.
  */
-export function runCapped(
+export async function runCapped(
   cases: readonly BacktestCase[],
   reviewer: Reviewer,
   journal: string | null,
@@ -28,14 +28,18 @@ export function runCapped(
   const model = reviewer.modelFor(null, 'backtest');
   if (model === null || journal === null) return runCases(cases, reviewer);
 
-  const budget = new Budget(spendingCap(settings, model, 0));
-  const receipted = withReceipts(model, journal);
-  return runCases(cases, reviewer, async (subject) => {
-    const tokens = sumOf(subject.preview?.units ?? [], (unit) => unit.input_tokens);
-    const account = await budget.admit(receipted, tokens * TYPICAL_BYTES_PER_TOKEN, settings.maxTokens);
-    if (!account) return { kind: 'refused', reason: budget.message };
-    return runCase(subject, { ...reviewer, modelFor: () => account.model }).finally(() => account.close());
-  });
+  const cap = spendingCap(settings, model, 0);
+  let done = 0;
+  const tasks = cases.map((subject) => ({
+    promptBytes: sumOf(subject.preview?.units ?? [], (unit) => unit.input_tokens) * TYPICAL_BYTES_PER_TOKEN,
+    async run(metered: Model, admitted: boolean): Promise<CaseRun<BacktestCase>> {
+      const refused = { kind: 'refused', reason: cap.message } as const;
+      const result = admitted ? await runCase(subject, { ...reviewer, modelFor: () => metered }) : refused;
+      reviewer.onProgress?.(++done, cases.length);
+      return { subject, result };
+    },
+  }));
+  return new Budget(cap, settings.maxTokens, PARALLEL_CASES).spendOn(withReceipts(model, journal), tasks);
 }
 
 /**

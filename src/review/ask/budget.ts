@@ -1,18 +1,22 @@
-import type { Call, Tokens } from '../../domain/usage.js';
+import pLimit from 'p-limit';
+import { NO_TOKENS, sum, type Tokens } from '../../domain/usage.js';
 import type { Model, ModelReply, ModelRequest } from '../ports/model.js';
 
 /** A cap, in whatever `costOf` measures: dollars, or tokens where there is no price. */
 export interface Cap {
   amount: number;
   costOf(tokens: Tokens): number;
+  setting: string;
   /** Says that the cap was reached, and how to raise it. */
   message: string;
 }
 
-/** A unit's access to the model. It must be closed, so that what it held back is free again. */
-interface Account {
-  model: Model;
-  close(): void;
+/** Some calls that are only worth their money together, such as those for one unit. */
+interface Task<T> {
+  /** Of its first request. */
+  promptBytes: number;
+  /** `admitted` is false if no call of it fits, and `model` then refuses every one. */
+  run(model: Model, admitted: boolean): Promise<T>;
 }
 
 /** With less room than this, an answer would only be cut off. */
@@ -21,103 +25,164 @@ const LEAST_OUTPUT = 4000;
 /** Reserving errs on the safe side: source code seldom has a token for every two bytes. */
 const BYTES_PER_TOKEN = 2;
 
-/** Keeps a run under its cap by reserving each call's worst case before it starts. */
+/**
+ * Keeps a run under its cap, and spends the money on finishing tasks, first things first.
+ *
+ * The money is dealt out in rounds. A task spends only from its own purse, on calls whose worst case the purse covers,
+ * and waits for the next round when it needs more. So the order in which answers arrive changes nothing. With money
+ * to spare there is one round.
+ */
 export class Budget {
-  private free: number;
-  private running = 0;
-  private open = 0;
-  private exhausted = false;
-  private waiters: (() => void)[] = [];
-  private queue: Promise<unknown> = Promise.resolve();
+  private spent = 0;
 
-  constructor(private readonly cap: Cap) {
-    this.free = cap.amount;
-  }
+  constructor(
+    private readonly cap: Cap,
+    private readonly maxTokens: number,
+    private readonly parallel: number,
+  ) {}
 
-  get message(): string {
-    return this.cap.message;
-  }
-
-  /**
-   * Units are admitted in the order of asking. Null means that this one does not fit even with nothing else under
-   * way; no later one is then admitted, so what gets reviewed does not depend on the order of answers.
-   */
-  admit(model: Model, promptBytes: number, maxTokens: number): Promise<Account | null> {
-    const admitted = this.queue.then(async () => {
-      const triage = this.worstCase(promptBytes, Math.min(maxTokens, 2 * LEAST_OUTPUT));
-      const wanted = this.worstCase(promptBytes, maxTokens) + triage;
-      while (!this.exhausted && wanted > this.free && this.open > 0) await this.change();
-      this.exhausted ||= this.worstCase(promptBytes, Math.min(maxTokens, LEAST_OUTPUT)) + triage > this.free;
-      return this.exhausted ? null : this.account(model, Math.min(wanted, this.free), triage);
-    });
-    this.queue = admitted;
-    return admitted;
-  }
-
-  /** Holds `held` for its calls. During its first stage, `keptBack` of that stays untouched for the next. */
-  account(model: Model, held = 0, keptBack = 0): Account {
-    this.free -= held;
-    this.open += 1;
-    let firstTool: string | undefined;
-    const send = async (request: ModelRequest): Promise<ModelReply> => {
-      const bytes = Buffer.byteLength(JSON.stringify(request));
-      const keep = request.answerTool === (firstTool ??= request.answerTool) ? Math.min(keptBack, held) : 0;
-      const available = () => this.free + held - keep;
-      while (this.worstCase(bytes, request.maxTokens) > available() && this.running > 0) await this.change();
-
-      const maxTokens = this.fitting(bytes, request.maxTokens, available());
-      if (maxTokens === null) return { kind: 'over-budget', reason: this.cap.message, calls: [] };
-      const reserved = this.worstCase(bytes, maxTokens);
-      this.free += held - keep - reserved;
-      held = keep;
-      return this.spend(model, { ...request, maxTokens }, reserved);
-    };
-    const close = () => {
-      this.free += held;
-      this.open -= 1;
-      this.announce();
-    };
-    return { model: { provider: model.provider, id: model.id, send }, close };
-  }
-
-  /** For a unit that was not admitted. */
-  refusal({ provider, id }: Model): Account {
-    const send = () => Promise.resolve<ModelReply>({ kind: 'over-budget', reason: this.cap.message, calls: [] });
-    return { model: { provider, id, send }, close: () => undefined };
-  }
-
-  private async spend(model: Model, request: ModelRequest, reserved: number): Promise<ModelReply> {
-    let calls: Call[] = [];
-    this.running += 1;
-    try {
-      const reply = await model.send(request);
-      ({ calls } = reply);
-      return reply;
-    } finally {
-      // A call that reported no usage is not free: it keeps its whole reservation.
-      this.free += calls.reduce((left, { tokens }) => left - (tokens ? this.cap.costOf(tokens) : reserved), reserved);
-      this.running -= 1;
-      this.announce();
+  /** Results keep the order of `tasks`. */
+  async spendOn<T>(model: Model, tasks: readonly Task<T>[]): Promise<T[]> {
+    const accounts = tasks.map((task) => new Account(task, model, this.cap, this.maxTokens));
+    const before = this.spent;
+    for (let queue = accounts; queue.length > 0; queue = queue.filter(({ result }) => !result)) {
+      await pLimit(this.parallel).map(this.deal(queue, accounts), (account) => account.proceed());
+      this.spent = before + sum(accounts.map(({ spent }) => spent));
     }
+    return accounts.flatMap(({ result }): T[] => result ?? []);
   }
 
-  private fitting(bytes: number, maxTokens: number, available: number): number | null {
-    if (this.worstCase(bytes, maxTokens) <= available) return maxTokens;
-    const input = this.worstCase(bytes, 0);
-    const room = Math.floor((available - input) / (this.worstCase(bytes, 1) - input));
-    return room >= LEAST_OUTPUT ? room : null;
-  }
+  /** Fills the purses of those at the front of the queue that the money is expected to see through. */
+  private deal<T>(queue: readonly Account<T>[], all: readonly Account<T>[]): Account<T>[] {
+    const finished = all.filter(({ result, spent }) => result && spent > 0);
+    const perByte = sum(finished.map(({ spent }) => spent)) / sum(finished.map(({ promptBytes }) => promptBytes));
+    // Until one has finished, a task is taken to be half way through.
+    const expected = ({ spent, promptBytes }: Account<T>) =>
+      finished.length > 0 ? perByte * promptBytes - spent : spent;
+    const need = (account: Account<T>) =>
+      Math.max(account.nextCall(), expected(account), account.held()) - account.held();
 
-  private worstCase(bytes: number, output_tokens: number): number {
-    const cache_write_tokens = Math.ceil(bytes / BYTES_PER_TOKEN);
-    return this.cap.costOf({ input_tokens: 0, cache_read_tokens: 0, cache_write_tokens, output_tokens });
-  }
+    const money = this.cap.amount - this.spent - sum(queue.map((account) => account.held()));
+    let left = money;
+    const short = queue.findIndex((account) => (left -= need(account)) < 0);
+    if (short === 0) {
+      // Whatever is left goes to the first. No unit is begun that is not expected to finish, and none after it.
+      const [first] = queue;
+      const begins = first && (first.started || (expected(first) <= money && first.nextCall(LEAST_OUTPUT) <= money));
+      const last = begins ? [first] : queue.filter(({ started }) => !started);
+      for (const account of last) account.fill(begins ? money : null, true);
+      return last;
+    }
 
-  private change(): Promise<void> {
-    return new Promise((resolve) => this.waiters.push(resolve));
-  }
-
-  private announce(): void {
-    for (const wake of this.waiters.splice(0)) wake();
+    // When the money will not reach, the first few show what a task costs before the rest is staked.
+    const funded = short < 0 ? queue : queue.slice(0, finished.length > 0 ? short : Math.ceil(short / 2));
+    const spare = (money - sum(funded.map(need))) / funded.length;
+    for (const account of funded) account.fill(need(account) + spare, false);
+    return [...funded];
   }
 }
+
+/** One task's access to the model. */
+class Account<T> {
+  readonly promptBytes: number;
+  spent = 0;
+  started = false;
+  result: [T] | undefined;
+
+  /** Null for a task that is not admitted. */
+  private purse: number | null = 0;
+  private isLastRound = false;
+  private next: { bytes: number; maxTokens: number };
+  private firstStage: string | undefined;
+  private inFirstStage = true;
+  private pause = (): void => undefined;
+  private resume = (): void => undefined;
+  private running: Promise<void> | undefined;
+
+  constructor(
+    private readonly task: Task<T>,
+    private readonly model: Model,
+    private readonly cap: Cap,
+    maxTokens: number,
+  ) {
+    this.promptBytes = task.promptBytes;
+    this.next = { bytes: task.promptBytes, maxTokens };
+  }
+
+  /** What it needs to make its next call, given half the room that the call asks for. */
+  nextCall(room = this.next.maxTokens / 2): number {
+    return this.worstCase(Math.min(Math.ceil(room), this.next.maxTokens)) + this.keptBack();
+  }
+
+  /** A task that was begun keeps enough to end on, whoever comes before it. */
+  held(): number {
+    return this.started ? this.reserve() : 0;
+  }
+
+  /** `amount` comes on top of what it holds. */
+  fill(amount: number | null, isLastRound: boolean): void {
+    this.purse = amount === null ? null : amount + this.held();
+    this.isLastRound = isLastRound;
+  }
+
+  /** Works until the task has ended or needs more money. */
+  proceed(): Promise<void> {
+    const paused = new Promise<void>((resolve) => (this.pause = resolve));
+    const inTurn = pLimit(1);
+    const { provider, id } = this.model;
+    this.started = true;
+    this.resume();
+    this.running ??= this.task
+      .run({ provider, id, send: (request) => inTurn(() => this.send(request)) }, this.purse !== null)
+      .then((result) => void (this.result = [result]));
+    return Promise.race([this.running, paused]);
+  }
+
+  private async send(request: ModelRequest): Promise<ModelReply> {
+    const refusal: ModelReply = { kind: 'over-budget', reason: this.cap.message, calls: [] };
+    if (this.purse === null) return refusal;
+    this.next = { bytes: Buffer.byteLength(JSON.stringify(request)), maxTokens: request.maxTokens };
+    this.firstStage ??= request.answerTool;
+    this.inFirstStage &&= request.answerTool === this.firstStage;
+
+    while (!this.isLastRound && this.nextCall() > this.purse + ROUNDING) {
+      await new Promise<void>((resolve) => {
+        this.resume = resolve;
+        this.pause();
+      });
+    }
+    const maxTokens = this.room(this.purse - this.keptBack());
+    if (maxTokens < Math.min(LEAST_OUTPUT, request.maxTokens / 2)) return refusal;
+
+    const reply = await this.model.send({ ...request, maxTokens });
+    // A call that reported no usage is not free: it costs its worst case.
+    const cost = sum(reply.calls.map(({ tokens }) => (tokens ? this.cap.costOf(tokens) : this.worstCase(maxTokens))));
+    this.spent += cost;
+    this.purse -= cost;
+    return reply;
+  }
+
+  /** The most output that the purse covers. */
+  private room(purse: number): number {
+    const { maxTokens } = this.next;
+    if (this.worstCase(maxTokens) <= purse) return maxTokens;
+    return Math.floor((purse - this.worstCase(0)) / (this.worstCase(1) - this.worstCase(0)));
+  }
+
+  private worstCase(output_tokens: number): number {
+    const cache_write_tokens = Math.ceil(this.next.bytes / BYTES_PER_TOKEN);
+    return this.cap.costOf({ ...NO_TOKENS, cache_write_tokens, output_tokens });
+  }
+
+  /** What is found must also be triaged, so the first stage cannot spend this. */
+  private keptBack(): number {
+    return this.inFirstStage ? this.reserve() : 0;
+  }
+
+  private reserve(): number {
+    return this.cap.costOf({ ...NO_TOKENS, output_tokens: 2 * LEAST_OUTPUT });
+  }
+}
+
+/** Dollars are floats, and a purse that was filled for a call must not fall short of it by a last digit. */
+const ROUNDING = 1e-9;

@@ -20,7 +20,7 @@ interface Question<T> {
   text: string;
   answerTool: string;
   effort: Effort;
-  read(input: unknown): Reading<T>;
+  read(input: unknown): Reading<T> | Promise<Reading<T>>;
   /** Serves a look-up. Null refuses it, as when the budget is spent. */
   lookUp?(call: ToolCall): Promise<CallResult | null>;
 }
@@ -87,9 +87,8 @@ export class Conversation {
           repeated = false;
           this.messages.push(reply.message);
           if (await this.serveLookups(reply.message.calls, question)) continue;
-          const readings = reply.message.calls
-            .filter(({ name }) => name === answerTool)
-            .map(({ input }) => question.read(input));
+          const submitted = reply.message.calls.filter(({ name }) => name === answerTool);
+          const readings = await Promise.all(submitted.map(async ({ input }) => question.read(input)));
           values.push(...readings.map(({ value }) => value));
           const problems =
             readings.length === 0 ? [`${answerTool} was not called`] : readings.flatMap((reading) => reading.problems);

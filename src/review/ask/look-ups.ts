@@ -5,7 +5,7 @@ import type { Lookup } from '../../domain/record.js';
 import { describeIssue } from '../../domain/schema-issue.js';
 import type { CallResult, Tool, ToolCall } from '../ports/model.js';
 import { fence } from './listing.js';
-import type { RepositoryView } from './repository-view.js';
+import type { RepositoryView, Shown } from './repository-view.js';
 import { strictTool } from './tools.js';
 
 const INPUTS = {
@@ -52,42 +52,60 @@ export class LookUps {
 
   private async answer(tool: string, input: unknown): Promise<Omit<CallResult, 'callId'>> {
     if (!this.view) return { text: 'There is no repository to look in. Answer from the change alone.', isError: true };
-    const parsed = lookupSchema.safeParse({ tool, input });
+    const parsed = callSchema.safeParse({ tool, input });
     if (!parsed.success) return { text: describeIssue(parsed.error), isError: true };
 
-    const text = await lookUp(this.view, parsed.data);
+    const { text, failed } = await lookUp(this.view, parsed.data);
     const bytes = Buffer.byteLength(text);
     this.bytes += bytes;
-    this.served.push({ unit: this.unit, tool, query: JSON.stringify(parsed.data.input), bytes, sha256: sha256(text) });
-    return { text: fence(text), isError: false };
+    this.served.push({
+      unit: this.unit,
+      tool,
+      query: JSON.stringify(parsed.data.input),
+      bytes,
+      sha256: sha256(text),
+      failed,
+    });
+    return { text: fence(text), isError: failed };
   }
 }
 
-/** The hash of what a recorded look-up would give now. Null if the record of it cannot be read. */
-export async function repeatLookup(
-  view: RepositoryView,
-  { tool, query }: Pick<Lookup, 'tool' | 'query'>,
-): Promise<string | null> {
+/** What recorded look-ups give now, and the files that show in each. One that cannot be repeated has no hash. */
+export async function repeatLookUps<T extends Omit<Lookup, 'unit'>>(
+  lookups: readonly T[],
+  view: RepositoryView | null,
+) {
+  const repeated: (T & Pick<Shown, 'paths'>)[] = [];
+  for (const lookup of lookups) {
+    const call = callSchema.safeParse({ tool: lookup.tool, input: parseQuery(lookup.query) }).data;
+    const shown = view && call && (await lookUp(view, call));
+    repeated.push({ ...lookup, sha256: shown ? sha256(shown.text) : '', paths: shown?.paths ?? [] });
+  }
+  return repeated;
+}
+
+/** Masking and cutting may have spoilt it. */
+function parseQuery(query: string): unknown {
   try {
-    return sha256(await lookUp(view, lookupSchema.parse({ tool, input: JSON.parse(query) as unknown })));
+    return JSON.parse(query);
   } catch {
     return null;
   }
 }
 
-const lookupSchema = z.discriminatedUnion('tool', [
+const callSchema = z.discriminatedUnion('tool', [
   z.object({ tool: z.literal('read_file'), input: INPUTS.read_file }),
   z.object({ tool: z.literal('search'), input: INPUTS.search }),
   z.object({ tool: z.literal('list_files'), input: INPUTS.list_files }),
 ]);
 
-function lookUp(view: RepositoryView, { tool, input }: z.infer<typeof lookupSchema>): Promise<string> {
-  switch (tool) {
-    case 'read_file':
-      return view.read(input.path, input.from_line, input.to_line);
-    case 'search':
-      return view.search(input.text, input.path);
-    case 'list_files':
-      return view.list(input.path);
-  }
+/** A source that breaks down costs the look-up, not the review. */
+function lookUp(view: RepositoryView, { tool, input }: z.infer<typeof callSchema>): Promise<Shown> {
+  const shown =
+    tool === 'read_file'
+      ? view.read(input.path, input.from_line, input.to_line)
+      : tool === 'search'
+        ? view.search(input.text, input.path)
+        : view.list(input.path);
+  return shown.catch(() => ({ text: 'The repository could not be read.', paths: [], failed: true }));
 }

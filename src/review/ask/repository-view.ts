@@ -8,10 +8,21 @@ const MOST_RESULT_CHARS = 40_000;
 const MOST_LINE_CHARS = 500;
 const MOST_MATCHES = 40;
 
+/** The result of a look-up. */
+export interface Shown {
+  text: string;
+  /** The files that show in it. */
+  paths: string[];
+  /** It is evidence of nothing, not even of absence. */
+  failed: boolean;
+}
+
+type Lines = string[] | { reason: string; failed: boolean };
+
 /** The head commit as a model may see it: masked, numbered, bounded, and honest about what it leaves out. */
 export class RepositoryView {
   private readonly changed: Map<string, FileChange>;
-  private readonly masked = new Map<string, Promise<string[] | { reason: string }>>();
+  private readonly masked = new Map<string, Promise<Lines>>();
 
   /** `files` is the change, already masked. */
   constructor(
@@ -22,16 +33,30 @@ export class RepositoryView {
     this.changed = new Map(files.map((file) => [file.path, file]));
   }
 
-  async read(given: string, from: number, to: number): Promise<string> {
-    const path = tidied(given);
-    const lines = await this.linesAt(path);
-    if ('reason' in lines) return `${quoted(path)} cannot be read: ${lines.reason}`;
-    const marked = markChange(lines, this.changed.get(path)).slice(Math.max(from, 1) - 1, Math.max(to, 0));
-    return bounded(`${quoted(path)} has ${lines.length} lines.`, marked.flat().map(listLine));
+  changeOf(path: string): FileChange | undefined {
+    return this.changed.get(path);
   }
 
-  async search(text: string, under: string): Promise<string> {
-    if (text.trim() === '' || /[\r\n]/.test(text)) return 'Search for part of one line.';
+  /** The whole file with the change marked in it: no lines if there is no such file, and null if it cannot be read. */
+  async linesOf(path: string): Promise<DiffLine[] | null> {
+    const lines = await this.linesAt(path).catch(() => ({ reason: '', failed: true }));
+    if ('reason' in lines) return lines.failed ? null : [];
+    return markChange(lines, this.changed.get(path)).flat();
+  }
+
+  async read(given: string, from: number, to: number): Promise<Shown> {
+    const path = tidied(given);
+    const lines = await this.linesAt(path);
+    if ('reason' in lines)
+      return { text: `${quoted(path)} cannot be read: ${lines.reason}`, paths: [path], failed: lines.failed };
+    const marked = markChange(lines, this.changed.get(path)).slice(Math.max(from, 1) - 1, Math.max(to, 0));
+    const text = bounded(`${quoted(path)} has ${lines.length} lines.`, marked.flat().map(listLine));
+    return { text, paths: [path], failed: false };
+  }
+
+  async search(text: string, under: string): Promise<Shown> {
+    if (text.trim() === '' || /[\r\n]/.test(text))
+      return { text: 'Search for part of one line.', paths: [], failed: true };
     const { entries, partial } = await this.source.search(text, under, MOST_MATCHES);
     // Lines come from the masked file: part of a key is not recognisable alone, and a hit inside one would leak it.
     const hits = await Promise.all(
@@ -42,27 +67,32 @@ export class RepositoryView {
         return shown?.includes(text) ? [`${visible(path)}:${line}: ${visible(shown.trim())}`] : [];
       }),
     );
-    return bounded(`Lines that hold ${quoted(text)}: ${hits.flat().length}.${caveat(partial)}`, hits.flat());
+    return {
+      text: bounded(`Lines that hold ${quoted(text)}: ${hits.flat().length}.${caveat(partial)}`, hits.flat()),
+      paths: entries.map(({ path }) => path),
+      failed: partial !== null && entries.length === 0,
+    };
   }
 
-  async list(folder: string): Promise<string> {
+  async list(folder: string): Promise<Shown> {
     const prefix = tidied(folder);
-    const { entries, partial } = await this.source.list(prefix);
-    if (entries[0] === prefix) return `${quoted(prefix)} is a file.`;
-    const children = new Set(entries.map((path) => path.slice(prefix ? prefix.length + 1 : 0).replace(/\/.*/s, '/')));
-    return bounded(`Entries: ${children.size}.${caveat(partial)}`, [...children].map(visible));
+    const { entries: paths, partial } = await this.source.list(prefix);
+    const children = new Set(paths.map((path) => path.slice(prefix ? prefix.length + 1 : 0).replace(/\/.*/s, '/')));
+    const listing = bounded(`Entries: ${children.size}.${caveat(partial)}`, [...children].map(visible));
+    const text = paths[0] === prefix ? `${quoted(prefix)} is a file.` : listing;
+    return { text, paths, failed: partial !== null && paths.length === 0 };
   }
 
-  private linesAt(path: string): Promise<string[] | { reason: string }> {
+  private linesAt(path: string): Promise<Lines> {
     const lines = this.masked.get(path) ?? this.readMasked(path);
     this.masked.set(path, lines);
     return lines;
   }
 
-  private async readMasked(path: string): Promise<string[] | { reason: string }> {
+  private async readMasked(path: string): Promise<Lines> {
     const file = await this.source.read(path);
-    if (file.kind === 'absent') return { reason: 'there is no such file' };
-    if (file.kind === 'unreadable') return file;
+    if (file.kind === 'absent') return { reason: 'there is no such file', failed: false };
+    if (file.kind === 'unreadable') return { reason: file.reason, failed: true };
     const text = await this.redactor.text(file.text, path);
     return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
   }

@@ -22,3 +22,8 @@ export interface Brief extends Omit<Respondent, 'model'> {
 export interface Reviewer extends Brief {
   model: Model;
 }
+
+/** The size of a conversation's first request. */
+export function promptBytes({ system, tools }: Brief, text: string): number {
+  return Buffer.byteLength(JSON.stringify([system, tools, text]));
+}

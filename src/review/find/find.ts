@@ -14,7 +14,7 @@ Collect every concrete defect that this change introduces or exposes, large or s
 Work out what the change is meant to do, then compare the old behaviour with the new: for each edit, which inputs, callers and states now take another path, and is that path right for all of them? Sweep every file for security and for loss of stored data.
 
 For each defect:
-- Cite the one line shown above that is most at fault, preferably an added or removed one, and quote it exactly. If the harm appears elsewhere, cite the edit that causes it and name the other place in the reason.
+- Cite the one line shown above that is most at fault, preferably an added or removed one, and quote it exactly. If the harm appears elsewhere, cite the edit that causes it and name the other place in the reason. Only if no edit can be singled out, cite the unchanged line that now fails, by its path.
 - Write the reason for the author: what triggers it, what then happens, what to do. If the same slip is made in several places, report it once and name them all.
 - Set "code" if the defect is exactly of one of the kinds listed, otherwise "other".
 - If the claim is that something is missing, undefined or unused, or that code not shown breaks, set "look_for" to the name that would settle it. The repository is searched for that name before the claim can stand.
@@ -39,7 +39,7 @@ export async function find(unit: Unit, reviewer: Reviewer, mayDivide = true): Pr
     text: findPrompt(unit, reviewer),
     answerTool: SUBMIT_REVIEW,
     effort: reviewer.draftEffort,
-    read: (input) => readReview(input, unit, reviewer.rubric),
+    read: (input) => readReview(input, unit, reviewer.rubric, reviewer.view),
     lookUp: (call) => lookUps.serve(call),
   });
   const answer = combineAttempts(setback?.kind === 'pending' ? [] : values);

@@ -1,85 +1,88 @@
 import { severityOf } from '../../domain/rubric.js';
-import { sameLine, type Candidate } from '../candidate.js';
-import { decide, isOpen } from '../decide.js';
+import { sameLine } from '../candidate.js';
+import { decide, isUpheld, type Terms } from '../decide.js';
+import type { Identified } from '../decisions.js';
 import { maskProse } from '../mask.js';
 import type { Reviewed } from '../pipeline.js';
 import type { Redactor } from '../ports/detectors.js';
 import type { Earlier } from '../ports/earlier.js';
 import { toReview } from '../prepare/prepare.js';
-import { concerns } from '../unit.js';
-import { rememberUnit, reusableUnits } from './answers.js';
-import { earlierFindings, traceTo } from './findings.js';
+import { withEarlierFindings } from './findings.js';
 import { memorySchema, type Memory } from './memory.js';
+import { answeredPassages, reuseAnswers } from './reuse.js';
 import { seenBefore, seenIn } from './seen.js';
+import { traceTo } from './trace.js';
 
 const MOST_FIXED = 20;
 
 /** The memory as the pipeline takes it in. */
 export function readMemory(memory: Memory, headSha: string | null): Earlier {
-  const reported = new Set(memory.findings.map(({ fingerprint }) => fingerprint));
-  const wasSeen = seenBefore(memory.seen);
+  const reported = new Set(memory.findings.filter(({ reported }) => reported).map(({ fingerprint }) => fingerprint));
+  const seen = seenBefore(memory.seen);
   return {
     dismissals: new Map(memory.dismissals.map((dismissal) => [dismissal.fingerprint, dismissal])),
     gate: {
       accepted: forCommit(memory.accepted, headSha),
       requested_by: forCommit(memory.requested, headSha)?.who ?? null,
     },
-    grouping: memory.merge,
     historyOf({ fingerprint, location }, file) {
       if (reported.has(fingerprint)) return 'open';
-      return file && wasSeen(file, location) ? 'late' : 'new';
+      return file && seen.line(file, location) ? 'late' : 'new';
     },
-    async recall(files, scanned, checks, reviewer, terms) {
-      const open = scanned.filter((candidate) => isOpen(candidate, terms));
-      const { reused, unanswered } = reviewer
-        ? await reusableUnits(memory.units, toReview(files), open, reviewer)
-        : { reused: [], unanswered: [] };
-      const unitOf = (candidate: Candidate) => reused.find(({ unit }) => concerns(unit, candidate))?.unit.id;
-      const known = [
-        ...scanned.filter((candidate) => !open.includes(candidate) || !unitOf(candidate)),
-        ...reused.flatMap(({ candidates }) => candidates),
-      ];
-      for (const old of earlierFindings(memory, files, checks, terms)) {
-        const { fingerprint, earlier, rule_id, location } = old;
-        const isSame = (other: Candidate) =>
-          !other.earlier &&
-          !other.conclusive &&
-          other.rule_id === rule_id &&
-          sameLine(other.location, location) &&
-          decide(other, terms).kind === 'finding';
-        const same = earlier?.gone === undefined ? known.find(isSame) : undefined;
-        if (same) known[known.indexOf(same)] = { ...same, fingerprint, earlier };
-        else known.push({ ...old, unit: unitOf(old) ?? old.unit });
-      }
-      return { known, reused, unanswered };
+    async recall(scanned, present, reviewer, terms) {
+      const known = await withEarlierFindings(scanned, memory, seen, present, terms);
+      if (!reviewer) return { known, reused: [], unanswered: [] };
+      return reuseAnswers(memory, toReview(present.files), known, seen, reviewer, terms);
     },
   };
 }
 
 /** The memory for the next run. */
 export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redactor): Promise<Memory> {
-  const { record, files, reviewer, open, reviews, merged, decided, terms } = run;
-  const dismissed = record.dismissed
-    .filter(({ by }) => by === 'maintainer')
-    .map((entry) => ({ ...entry, severity: severityOf(terms.rubric, entry.rule_id), ...NO_REMEDY }));
-  const current = [...record.findings, ...dismissed].map((finding) => ({
-    ...finding,
-    ...traceTo(finding.location, files.find(({ file }) => file.path === finding.location.file)?.masked),
+  const { record, files, reviewer, reviews, decided, terms } = run;
+  const masked = new Map(files.map((file) => [file.masked.path, file.masked]));
+  const traced = (entry: Identified) => ({ ...entry, ...traceTo(entry, masked.get(entry.location.file)) });
+
+  // A duplicate elsewhere is a finding in its own right, which comes forward when the one before it ends.
+  const lasting = decided.filter((entry) => {
+    const { duplicateOf, location, earlier, kind } = entry;
+    if (earlier) return kind !== 'fixed';
+    return (
+      !(duplicateOf && sameLine(duplicateOf, location)) && isUpheld(decide({ ...entry, duplicateOf: undefined }, terms))
+    );
+  });
+  const findings = lasting.map((entry) => ({
+    ...traced(entry),
+    severity: severityOf(terms.rubric, entry.rule_id),
+    fix: entry.earlier ? entry.earlier.fix : (entry.triage?.fix ?? null),
+    fix_checked: false,
+    also_at: entry.alsoAt ?? [],
+    history: 'open',
+    reported: entry.duplicateOf === undefined,
   }));
-  const lookedFor = new Set(decided.map(({ fingerprint }) => fingerprint));
+
+  // A review with any gap must be asked again.
+  const broken = new Set([...record.rule_errors, ...record.unresolved].map(({ unit }) => unit));
+  const sound = reviews.filter(({ unit }) => !broken.has(unit.id));
+  const salt = reviews.every(({ reused }) => reused) ? memory.salt : record.run_id.slice(-12);
+  const units = (reviewer ? answeredPassages(sound, toReview(files), reviewer, salt) : []).flatMap(
+    (answered, index) => {
+      const { unit, lookups } = sound[index] ?? {};
+      if (!unit || answered.files.length === 0) return [];
+      const own = decided.filter((entry) => entry.unit === unit.id && !entry.earlier && !lasting.includes(entry));
+      const abstentions = record.rule_results.filter((result) => result.unit === unit.id && result.missing !== null);
+      return { ...answered, id: unit.id, mode: unit.mode, abstentions, lookups, candidates: own.map(traced) };
+    },
+  );
 
   const next = {
     ...memory,
+    ...(reviewer && { units, salt }),
     head_sha: record.head_sha,
-    dollars: [...reviews, merged]
-      .flatMap(({ calls }) => calls)
-      .reduce((sum, call) => sum + (call.dollars ?? 0), memory.dollars),
-    ...(reviewer && {
-      units: reviews.flatMap((review) => rememberUnit(review, open, reviewer, terms)),
-      merge: merged.grouping,
-    }),
-    findings: [...current, ...memory.findings.filter(({ fingerprint }) => !lookedFor.has(fingerprint))],
+    dollars: run.calls.reduce((sum, call) => sum + (call.dollars ?? 0), memory.dollars),
+    findings,
     fixed: record.fixed.slice(0, MOST_FIXED),
+    dismissals: [...memory.dismissals, ...inherited(lasting, terms)],
     accepted: forCommit(memory.accepted, record.head_sha),
     requested: forCommit(memory.requested, record.head_sha),
   };
@@ -88,15 +91,19 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
     ...(await maskProse(memorySchema.parse(next), redactor)),
     // Hashing every line is left until a caller keeps the memory.
     get seen() {
-      return (seen ??= seenIn(
-        files.map(({ masked }) => masked),
-        record,
-      ));
+      return (seen ??= seenIn([...masked.values()], record));
     },
   };
 }
 
-const NO_REMEDY = { fix: null, fix_checked: false, also_at: [], history: 'open' };
+/** A place that an older dismissal covered gets one of its own, since that is how it is known from now on. */
+function inherited(lasting: readonly Identified[], { dismissals }: Terms): Memory['dismissals'] {
+  return lasting.flatMap(({ fingerprint, duplicateOf, cause }) => {
+    const original = duplicateOf && lasting.find((other) => other.cause === cause && other.location === duplicateOf);
+    const dismissal = original && !dismissals.has(fingerprint) && dismissals.get(original.fingerprint);
+    return dismissal ? { ...dismissal, fingerprint } : [];
+  });
+}
 
 function forCommit<T extends { sha: string }>(said: T | null, sha: string | null): T | null {
   return said?.sha === sha ? said : null;

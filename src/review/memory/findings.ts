@@ -1,81 +1,96 @@
-import { linesOf, positionOf, type DiffLine, type FileChange } from '../../domain/change.js';
-import { ranToItsEnd, type CheckEntry } from '../../domain/check.js';
-import { DEFECT_CODES } from '../../domain/defect-code.js';
-import { DETECTOR_UNIT, listedSchema, type Listed, type Location } from '../../domain/finding.js';
-import { anchorsOf } from '../../domain/fingerprint.js';
-import { sha256 } from '../../domain/hash.js';
-import { collapseSpace } from '../../domain/text.js';
+import { ranToItsEnd } from '../../domain/check.js';
+import { DEFECT_CODES, type DefectCode } from '../../domain/defect-code.js';
+import { CHECK_UNIT, DETECTOR_UNIT, listedSchema, type Listed } from '../../domain/finding.js';
 import type { Candidate } from '../candidate.js';
-import type { Terms } from '../decide.js';
+import { isSameDefect, type Terms } from '../decide.js';
+import type { Present } from '../ports/earlier.js';
 import type { PreparedFile } from '../prepare/prepare.js';
 import type { Memory } from './memory.js';
+import type { Seen } from './seen.js';
+import { follow, followOutside, type Followed } from './trace.js';
 
 type Remembered = Memory['findings'][number];
 
 /**
- * The earlier findings as candidates, at the lines where they are now. One that this run could not have seen is not
- * among them: it waits in the memory. What detectors and tools established alone is gone unless they raise it again.
+ * Joins the earlier findings to what the scan raised, each at the line where it is now. A finding ends only when its code
+ * is gone, or when the detector or tool that alone stood behind it has looked again and is silent.
  */
-export function earlierFindings(
+export async function withEarlierFindings(
+  scanned: readonly Candidate[],
   memory: Memory,
-  files: readonly PreparedFile[],
-  checks: readonly CheckEntry[],
-  { rubric, scopes }: Terms,
-): Candidate[] {
-  const byPath = new Map(files.map((prepared) => [prepared.file.path, prepared]));
-  const followed = memory.findings.flatMap((finding): Candidate | [] => {
-    const { rule_id, location, unit, tool, backed_by } = finding;
-    const { status, masked } = byPath.get(location.file) ?? {};
-    if (tool !== null && !checks.every(ranToItsEnd)) return [];
-    if (status === 'unreviewed' || (status === 'skipped' && unit !== DETECTOR_UNIT)) return [];
+  seen: Seen,
+  present: Present,
+  terms: Terms,
+): Promise<Candidate[]> {
+  const unclaimed = new Set(scanned);
+  const earlier: Candidate[] = [];
+  for (const finding of memory.findings) {
+    const { tool, fingerprint } = finding;
+    const now = await locate(finding, seen, present);
+    const candidate = asCandidate(finding, now, seen, present.files);
+    const twin = now && [...unclaimed].find((other) => isSameDefect(other, candidate, terms));
+    if (twin) unclaimed.delete(twin);
 
-    const line = tool === null && backed_by.includes('triage') && masked && relocate(finding, masked);
-    if (!line) return gone(finding, tool === null ? 'The cited code has changed.' : `${tool} no longer reports it.`);
-    if (!rubric.some(({ id }) => id === rule_id) || scopes.get(location.file)?.rulesOff.includes(rule_id)) return [];
-    // Only the first line is known to be unchanged, so a range and its fix cannot be vouched for.
-    return {
-      ...asCandidate(finding),
-      unit: DETECTOR_UNIT,
-      location: { file: location.file, ...positionOf(line), end_line: null },
-      quote: line.text,
-      earlier: { listed: listedSchema.parse(finding), fix: location.end_line === null ? finding.fix : null },
-    };
-  });
-  return [...followed, ...memory.fixed.map((note) => gone(note, note.why))];
+    const triaged = finding.backed_by.includes('triage');
+    const gone = tool === null ? 'The cited code has changed.' : `${tool} no longer reports it.`;
+    if (twin && (twin.conclusive === true || !triaged)) earlier.push({ ...twin, fingerprint });
+    else if (twin || (now && triaged && tool === null) || !(await couldTell(finding, present))) earlier.push(candidate);
+    else earlier.push(ended(finding, gone));
+  }
+  return [...unclaimed, ...earlier, ...memory.fixed.map((note) => ended(note, note.why))];
 }
 
-function gone(finding: Listed, why: string): Candidate {
-  return { ...asCandidate(finding), earlier: { listed: listedSchema.parse(finding), fix: null, gone: why } };
-}
-
-function asCandidate(finding: Listed): Candidate {
-  return { ...listedSchema.parse(finding), code: DEFECT_CODES.find((code) => code === finding.code) ?? null };
-}
-
-/** How a later run finds a cited line again. `around` has hashes of the line above, the line itself and the one below. */
-export function traceTo({ side, line }: Location, file: FileChange | undefined): Pick<Remembered, 'anchor' | 'around'> {
-  const anchored = file && anchorsOf(file).get(`${side} ${line}`);
-  if (!anchored) return { anchor: '', around: [] };
-  const lines = linesOf(file);
-  return { anchor: anchored.anchor, around: hashesAround(lines, lines.indexOf(anchored.line)) };
-}
-
-/**
- * The line that a trace leads to. An anchor counts identical lines, so it slips when a copy above is added or removed;
- * the neighbours then tell which copy is meant.
- */
-function relocate({ anchor, around: [above, code, below] }: Remembered, file: FileChange): DiffLine | undefined {
-  const lines = linesOf(file);
-  const scored = [...anchorsOf(file).values()].map((entry, index) => {
-    const around = hashesAround(lines, index);
-    const neighbours = around[1] === code ? Number(around[0] === above) + Number(around[2] === below) : 0;
-    return { line: entry.line, likeness: Number(entry.anchor === anchor) + 2 * neighbours };
-  });
-  return scored.filter(({ likeness }) => likeness > 0).sort((a, b) => b.likeness - a.likeness)[0]?.line;
-}
-
-function hashesAround(lines: readonly DiffLine[], index: number): string[] {
-  return [lines[index - 1], lines[index], lines[index + 1]].map((line) =>
-    line ? sha256(`${line.kind} ${collapseSpace(line.text)}`).slice(0, 8) : '',
+async function locate(finding: Remembered, seen: Seen, { files, view }: Present): Promise<Followed | null> {
+  if (finding.unit === CHECK_UNIT) return null;
+  const inChange = follow(
+    finding,
+    files.map(({ masked }) => masked),
+    seen,
   );
+  if (inChange && !inChange.edited) return inChange;
+  // With nothing left of the change, nothing causes a defect in the code round it.
+  const lines = files.length > 0 ? await view?.linesOf(finding.location.file) : null;
+  return (lines && followOutside(finding, lines)) ?? inChange;
+}
+
+/** Whether this run saw enough to say that a finding is no more. */
+async function couldTell({ tool, location, placement }: Remembered, { files, view, checks }: Present) {
+  const { status, file } = files.find(({ file }) => file.path === location.file) ?? {};
+  if (placement === 'file' && files.length > 0 && !(await view?.linesOf(location.file))) return false;
+  if (tool !== null && (status === 'skipped' || !checks.every(ranToItsEnd))) return false;
+  return status !== 'unreviewed' && (status !== 'skipped' || file?.content === 'text');
+}
+
+function asCandidate(finding: Remembered, now: Followed | null, seen: Seen, files: readonly PreparedFile[]): Candidate {
+  const { unit, location, quote, cause, statesCause, reported, also_at } = finding;
+  const listed = listedSchema.parse(finding);
+  // A fix takes the place of exactly the lines that it was written for.
+  const intact = now?.quote === quote && (now.location.end_line === null) === (location.end_line === null);
+  // State from before causes were kept has only these places to show what a dismissal covered.
+  const alsoAt = also_at.filter((place) => files.some(({ masked }) => masked.path === place.file && seen.file(masked)));
+  return {
+    ...listed,
+    ...(now && { location: now.location, quote: now.quote, placement: now.placement }),
+    unit: unit === CHECK_UNIT ? unit : DETECTOR_UNIT,
+    code: defectCode(finding.code),
+    cause,
+    statesCause,
+    earlier: {
+      listed,
+      reported,
+      fix: intact ? finding.fix : null,
+      edited: now?.edited ?? false,
+      alsoAt: cause === undefined ? alsoAt : [],
+    },
+  };
+}
+
+function ended(finding: Listed & { reported?: boolean }, gone: string): Candidate {
+  const listed = listedSchema.parse(finding);
+  const earlier = { listed, reported: finding.reported ?? true, fix: null, edited: false, alsoAt: [], gone };
+  return { ...listed, code: defectCode(finding.code), earlier };
+}
+
+function defectCode(code: string | null): DefectCode | null {
+  return DEFECT_CODES.find((known) => known === code) ?? null;
 }

@@ -1,17 +1,24 @@
 import { z } from 'zod';
 import { DEFECT_CODES } from '../../domain/defect-code.js';
-import { dismissedSchema, findingSchema, listedSchema, noteSchema } from '../../domain/finding.js';
-import { overrideSchema } from '../../domain/record.js';
+import { findingSchema, listedSchema, noteSchema } from '../../domain/finding.js';
+import { lookupSchema, overrideSchema } from '../../domain/record.js';
 import { clip } from '../../domain/text.js';
+import { assessmentSchema, CERTAINTIES } from '../candidate.js';
 
-/** What was decided of one candidate, in the spelling of the stored state. */
-const decisionSchema = z.object({
-  claim: listedSchema.omit({ fingerprint: true }).extend({ code: z.enum(DEFECT_CODES).nullable() }),
-  fate: z.enum(['finding', 'note', 'dismissed']),
-  why: z.string().default(''),
-  by: dismissedSchema.shape.by.default('triage'),
-  fix: findingSchema.shape.fix.default(null),
-  also_at: findingSchema.shape.also_at.default([]),
+/** How a later run finds a cited line again. `around` has hashes of the line above, the line, the one below and the range. */
+const traceSchema = z.object({ anchor: z.string(), around: z.array(z.string()).default([]) });
+export type Trace = z.infer<typeof traceSchema>;
+
+const kept = { ...traceSchema.shape, cause: z.string().optional(), statesCause: z.boolean().optional() };
+
+/** A candidate that was no finding, with the facts that made it so. */
+const judgedSchema = listedSchema.omit({ fingerprint: true }).extend({
+  ...kept,
+  code: z.enum(DEFECT_CODES).nullable(),
+  certainty: z.enum(CERTAINTIES).optional(),
+  lookFor: z.string().nullish(),
+  refuted: z.string().optional(),
+  triage: assessmentSchema.optional(),
 });
 
 /** What one review of a pull request hands to the next. Whoever stores it must also vouch for it. */
@@ -20,22 +27,25 @@ export const memorySchema = z.object({
   head_sha: z.string().nullable(),
   /** Spent on this pull request so far. */
   dollars: z.number().nonnegative(),
-  /** Units that were answered in full, under the hash of all that they were asked. */
+  /** Units that were answered in full. One from before passages were kept has none, and is asked again. */
   units: z.array(
     z.object({
-      key: z.string(),
+      id: z.string().default(''),
       files: z.array(z.string()),
+      /** For each file, the marks of the passages that were answered, run together. */
+      passages: z.array(z.string()).default([]),
+      /** A hash of them all, for when the marks are too many to keep. */
+      key: z.string(),
       mode: z.enum(['self', 'separate']),
       abstentions: z.array(z.object({ rule_id: z.string(), missing: z.string() })),
-      lookups: z.array(z.object({ tool: z.string(), query: z.string(), bytes: z.int(), sha256: z.string() })),
-      /** At the lines of the renumbered unit. */
-      rulings: z.array(decisionSchema),
+      lookups: z.array(lookupSchema.omit({ unit: true })),
+      candidates: z.array(judgedSchema).default([]),
     }),
   ),
-  /** The answer of the step across units, under the hash of its question. */
-  merge: z.object({ key: z.string(), groups: z.array(z.array(z.int())) }).nullable(),
-  /** Findings that stand, worst first, with those that a maintainer dismissed. Each has a trace to its line. */
-  findings: z.array(findingSchema.extend({ anchor: z.string(), around: z.array(z.string()).default([]) })),
+  /** Goes into the marks. */
+  salt: z.string().default(''),
+  /** Findings that stand, worst first, with their duplicates and those that were dismissed. */
+  findings: z.array(findingSchema.extend({ ...kept, reported: z.boolean().default(true) })),
   fixed: z.array(noteSchema),
   /** Short hashes of what has been reviewed, run together: of each line, and of each file for when that is too much. */
   seen: z.object({ lines: z.string(), files: z.string() }),
@@ -50,7 +60,7 @@ export const NO_MEMORY: Memory = {
   head_sha: null,
   dollars: 0,
   units: [],
-  merge: null,
+  salt: '',
   findings: [],
   fixed: [],
   seen: { lines: '', files: '' },
@@ -70,13 +80,14 @@ export function* shrinking(whole: Memory): Generator<Memory> {
   yield memory;
   yield (memory = { ...memory, seen: { ...memory.seen, lines: '' } });
   yield (memory = { ...memory, fixed: [] });
+  yield (memory = { ...memory, units: memory.units.map((unit) => ({ ...unit, passages: [] })) });
   while (memory.units.length > 0) yield (memory = { ...memory, units: memory.units.slice(0, shorter(memory.units)) });
   const brief = memory.findings.map((finding) => ({
     ...finding,
     reason: clip(finding.reason, SHORT_REASON),
     fix: null,
   }));
-  yield (memory = { ...memory, findings: brief, merge: null, seen: NO_MEMORY.seen });
+  yield (memory = { ...memory, findings: brief, seen: NO_MEMORY.seen });
   while (memory.findings.length > 0 || memory.dismissals.length > 0) {
     const { findings, dismissals } = memory;
     yield (memory =

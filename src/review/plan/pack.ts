@@ -2,6 +2,7 @@ import type { DiffLine, FileChange, Hunk } from '../../domain/change.js';
 import { sha256 } from '../../domain/hash.js';
 import { compareText } from '../../domain/text.js';
 import { listFile, listLine } from '../ask/listing.js';
+import { stemOf } from '../names.js';
 import type { Unit } from '../unit.js';
 
 type Packed = Pick<Unit, 'id' | 'files'>;
@@ -63,11 +64,6 @@ function relatedGroups(sorted: readonly FileChange[]): FileChange[][] {
 }
 
 const COMPANION = /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)test_|[._-](test|spec)\.|[a-z]Tests?\.|\.(h|hpp|d\.ts)$/;
-
-function stemOf(path: string): string {
-  const [name = ''] = path.slice(path.lastIndexOf('/') + 1).split('.');
-  return name.replace(/^test_|[_-](test|spec)$|Tests?$/, '');
-}
 
 /** Cuts between hunks where it can, and inside a hunk only when that alone is over budget. */
 function slice(file: FileChange, budget: number): FileChange[] {

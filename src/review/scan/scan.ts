@@ -41,7 +41,14 @@ export async function scan(
 
 function onLine(file: FileChange, line: number) {
   const location = { file: file.path, line, end_line: null, side: 'new' } as const;
-  return { unit: DETECTOR_UNIT, location, quote: lineAt(file, 'new', line)?.text ?? '', code: null, tool: null };
+  return {
+    unit: DETECTOR_UNIT,
+    location,
+    quote: lineAt(file, 'new', line)?.text ?? '',
+    code: null,
+    tool: null,
+    placement: 'diff',
+  } as const;
 }
 
 /** One entry for each configured check, whether or not a result came. */
@@ -75,6 +82,7 @@ export function failedChecks(
       code: null,
       tool: name,
       backed_by: ['check'],
+      placement: 'diff',
       conclusive: true,
     };
   });

@@ -8,7 +8,7 @@ import type { Tool } from '../ports/model.js';
 
 export const SUBMIT_TRIAGE = 'submit_triage';
 
-function assessmentSchema(rubric: Rubric) {
+function answerSchema(rubric: Rubric) {
   return z.object({
     id: z.string().describe('The candidate, such as C1.'),
     why: z.string().trim().min(1).describe('What you checked and what settles it, in one or two sentences.'),
@@ -22,7 +22,7 @@ function assessmentSchema(rubric: Rubric) {
 }
 
 export function triageTool(rubric: Rubric): Tool {
-  const triage = z.object({ decisions: z.array(assessmentSchema(rubric)) });
+  const triage = z.object({ decisions: z.array(answerSchema(rubric)) });
   return strictTool(SUBMIT_TRIAGE, triage.describe('Submits a decision on each candidate. Only when asked to triage.'));
 }
 
@@ -37,7 +37,7 @@ export function readTriage(input: unknown, candidates: number, rubric: Rubric): 
   const envelope = envelopeSchema.safeParse(input);
   if (!envelope.success) return { value: decisions, problems: [describeIssue(envelope.error)] };
 
-  const schema = assessmentSchema(rubric);
+  const schema = answerSchema(rubric);
   const entries = envelope.data.decisions.map((entry) => schema.safeParse(entry));
   const problems = entries.flatMap(({ error }, index) =>
     error ? [`decisions[${index}]: ${describeIssue(error)}`] : [],

@@ -11,9 +11,9 @@ Read the candidates below as the author's most sceptical colleague. Every one th
 - "unproven": it depends on something that you could not establish.
 - "pre_existing": it was just as wrong before, and the change neither worsens it nor makes it newly reachable.
 - "refuted": the code does not do that, the trigger cannot occur, or the behaviour is the very purpose of the change. A pattern that is dangerous elsewhere but gets only trusted input here is refuted.
-- "fixed": only for a finding of an earlier review, when you can point to the code that now cures it.
+- "fixed": only for a finding of an earlier review, when you can point to the code that now cures it. If its line was edited, judge the line as it is now.
 
-"duplicate_of": if this and another candidate come from one mistake, name the one that states it best; otherwise null. The same slip on several lines or paths is one mistake, and so are a defect and the test or the name that was bent to fit it.
+"duplicate_of": if this and another candidate, an earlier finding included, come from one mistake, name the one that states it best; otherwise null. The same slip on several lines or paths is one mistake, and so are a defect and the test or the name that was bent to fit it. Two mistakes on one line are not.
 
 "rule_id": the rule whose bar it really meets. A high rule blocks the merge, so hold it to its wording.
 
@@ -42,7 +42,13 @@ function finders({ backed_by, earlier }: Candidate): string {
   return backed_by.includes('detector') ? 'a reviewer, and a pattern matches the line' : 'a reviewer';
 }
 
-export function describeCandidate({ location: { file, side, line, end_line }, quote, reason }: Candidate): string {
+export function describeCandidate({
+  location: { file, side, line, end_line },
+  quote,
+  reason,
+  earlier,
+}: Candidate): string {
   const lines = end_line === null ? `line ${line}` : `lines ${line} to ${end_line}`;
-  return fence(`${quoted(file)}, ${side} ${lines}: ${visible(quote.trim())}\n${reason}`);
+  const before = earlier?.edited ? `\nWhen this was found, the line read: ${visible(earlier.listed.quote.trim())}` : '';
+  return fence(`${quoted(file)}, ${side} ${lines}: ${visible(quote.trim())}${before}\n${reason}`);
 }
