@@ -15,7 +15,7 @@ import { loadSuite } from '../src/evals/written/scenario.js';
 import { scoreReviews } from '../src/evals/written/score.js';
 import { listComments } from '../src/github/comments/conversation.js';
 import { listPostedInline } from '../src/github/comments/inline-comments.js';
-import { findStickyComment } from '../src/github/comments/sticky-comment.js';
+import { findStickyComments } from '../src/github/comments/sticky-comment.js';
 import { openState } from '../src/pull-request/state.js';
 import { readRubric } from '../src/settings/policy/rubric.js';
 import { readLog } from '../src/store/decision-log.js';
@@ -111,7 +111,7 @@ describe('comments', () => {
   test('the summary is recognised, and its state opens under its secret alone', async () => {
     const { github, conversation } = await openConversation();
     github.addComment(BOT, text('comment.md'));
-    const { body } = await findStickyComment(conversation, await listComments(conversation));
+    const [{ body }] = await findStickyComments(conversation, await listComments(conversation));
     const { head_sha, dismissed } = record();
 
     const { memory } = openState(body, SEAL);
