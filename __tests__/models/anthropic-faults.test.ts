@@ -1,7 +1,11 @@
-import { API_KEY, connect, modelAt } from '../support/anthropic-model.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
+import undiciTimers from 'undici/lib/util/timers.js';
+import { API_KEY, connect, modelAt, SUBMIT } from '../support/anthropic-model.js';
 import { modelRequest } from '../support/model-requests.js';
 
 const AT_ONCE = { 'retry-after': '0' };
+const SLOWLY = { 'retry-after': '20' };
 const sendThree = (model) => Promise.all([1, 2, 3].map(() => model.send(modelRequest())));
 
 test.each([
@@ -20,8 +24,8 @@ test.each([
 });
 
 test.each([
-  [{ status: 529, headers: AT_ONCE }, 4, 'overloaded', /overloaded.*run again later/],
-  [{ status: 429, headers: AT_ONCE }, 4, 'rate-limit', /rate limit.*run again later/],
+  [{ status: 529, message: 'Busy', headers: SLOWLY }, 4, 'overloaded', /overloaded.*529: Busy\); run again later/],
+  [{ status: 429, message: 'Slow', headers: SLOWLY }, 4, 'rate-limit', /rate limit.*\(Slow\); run again in 20 seconds/],
   [{ status: 429, headers: { 'retry-after': '3600' } }, 1, 'rate-limit', /run again in 3,600 seconds/],
   [{ status: 500, headers: { 'x-should-retry': 'false' } }, 1, 'overloaded', /HTTP 500/],
   [{ status: 400, message: `Odd\nkey ${API_KEY}.` }, 1, 'rejected', /\(Odd key \[REDACTED\]\)/],
@@ -92,6 +96,22 @@ test('a dead endpoint is tried for one call, whose failure the others share', as
   const [first, , last] = await sendThree(model);
   expect(first.failure).toEqual({ cause: 'network', message: expect.stringContaining('failed (ECONNREFUSED)') });
   expect(last.failure).toBe(first.failure);
+});
+
+test.each([
+  ['before its headers', (silence) => silence.then(() => SUBMIT)],
+  ['within its stream', (silence) => ({ ...SUBMIT, after: silence })],
+])('a server may be silent %s for as long as call-seconds allows', async (_, answerAfter) => {
+  // This moves the clock of undici's timeouts. Were they on, they would end the request.
+  const silence = async () => {
+    for (let minute = 0; minute < 7; minute++) await sleep(5).then(() => undiciTimers.tick(60_000));
+  };
+  // Node's own fetch has its own copy of that clock, and is given the package's in its place.
+  const nodesOwn = getGlobalDispatcher();
+  setGlobalDispatcher(new Agent());
+  const { model, requests } = await connect(() => answerAfter(silence()));
+  const reply = await model.send(modelRequest()).finally(() => setGlobalDispatcher(nodesOwn));
+  expect([reply.kind, requests.length]).toEqual(['turn', 1]);
 });
 
 test.each([

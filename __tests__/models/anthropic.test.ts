@@ -38,6 +38,15 @@ test.each([
   expect(requests[0].body.output_config).toEqual(expected);
 });
 
+test.each(Object.keys(catalog.models))('%s thinks, or else the turn says that it did not', async (id) => {
+  const { model } = await connect([], { id });
+  const { native, warnings } = (await model.send(modelRequest())).message;
+  const expected = id.endsWith('-4-5')
+    ? ['tool_use', [expect.stringContaining(`${id} reviewed without reasoning`)]]
+    : ['thinking', undefined];
+  expect([native[0].type, warnings]).toEqual(expected);
+});
+
 test('an unknown price is null, not zero', async () => {
   const { model } = await connect([], { id: 'claude-fable-5' });
   expect((await model.send(modelRequest())).calls).toEqual([{ tokens: expect.any(Object), dollars: null }]);

@@ -2,7 +2,7 @@ import { InputError } from '../../src/domain/errors.js';
 import { bedrockModel } from '../../src/models/anthropic/bedrock.js';
 import { vertexModel } from '../../src/models/anthropic/vertex.js';
 import { catalog, SUBMIT, TIMING } from '../support/anthropic-model.js';
-import { AWS, AWS_REGION, BEDROCK_KEY, startBedrock } from '../support/bedrock-stand-in.js';
+import { APPLICATION_PROFILE, AWS, AWS_REGION, BEDROCK_KEY, startBedrock } from '../support/bedrock-stand-in.js';
 import { followUp, modelRequest } from '../support/model-requests.js';
 import { ACCESS_TOKEN, startVertex, VERTEX_ENV } from '../support/vertex-stand-in.js';
 
@@ -36,7 +36,10 @@ let server;
 afterEach(() => server?.close());
 
 async function connect(name, answers = [], { secret = async () => CLOUDS[name].secret, ...options } = {}) {
-  server = await CLOUDS[name].start({ answer: (_body, index) => answers[index] ?? SUBMIT });
+  server = await CLOUDS[name].start({
+    answer: (_body, index) => answers[index] ?? SUBMIT,
+    retention: options.retention,
+  });
   return CLOUDS[name].model(server.url, secret, { id: 'claude-opus-5-6', catalog, ...TIMING, ...options });
 }
 
@@ -51,6 +54,27 @@ describe.each(['bedrock', 'vertex'])('%s', (name) => {
     expect(server.requests[0].body.anthropic_version).toBe('2026-10-21');
   });
 
+  test('strict tools are given up once, and that is no weakness', async () => {
+    const model = await connect(name);
+    const replies = await Promise.all([1, 2, 3].map(() => model.send(modelRequest())));
+    expect(replies.map(({ kind, message }) => [kind, message?.warnings])).toEqual(Array(3).fill(['turn', undefined]));
+    expect(server.requests.map(({ body }) => 'strict' in body.tools[0])).toEqual([true, false, false, false]);
+  });
+
+  test('missing data retention is named with its switch, and the model that is advised works', async () => {
+    const optIn = { bedrock: 'aws_review', vertex: 'setPublisherModelConfig' }[name];
+    const model = await connect(name, [], { retention: false });
+    await model.send(modelRequest());
+    expect((await model.send(modelRequest())).failure).toEqual({
+      cause: 'rejected',
+      message: expect.stringMatching(`needs 30-day data retention; .*${optIn}.* or set model to claude-opus-5-5`),
+    });
+    expect(server.requests).toHaveLength(1);
+    await server.close();
+    const advised = await connect(name, [], { retention: false, id: 'claude-opus-5-5' });
+    expect((await advised.send(modelRequest())).kind).toBe('turn');
+  });
+
   test('a cut call is cut, not repaired', async () => {
     const model = await connect(name, [{ ...SUBMIT, cut: true }]);
     expect(await model.send(modelRequest())).toMatchObject({ kind: 'cut', limit: 'output' });
@@ -63,7 +87,7 @@ describe.each(['bedrock', 'vertex'])('%s', (name) => {
 
   test.each([{ status: 429 }, { status: 503 }, { fault: 'stream-error' }])('%j is tried again', async (fault) => {
     const model = await connect(name, [fault]);
-    expect([(await model.send(modelRequest())).kind, server.requests.length]).toEqual(['turn', 2]);
+    expect([(await model.send(modelRequest())).kind, server.accepted.length]).toEqual(['turn', 2]);
   });
 
   test('refused credentials end the run and are not repeated', async () => {
@@ -121,6 +145,32 @@ test.each([
   expect(decodeURIComponent(server.requests[0].url)).toContain(`/${id}`);
 });
 
+test.each([
+  ['eu.anthropic.claude-haiku-4-5-20251001-v1:0', 'bedrock-2023-05-31'],
+  ['global.anthropic.claude-opus-4-6-v1', 'bedrock-2023-05-31'],
+  ['claude-sonnet-4-6', 'bedrock-2023-05-31'],
+  ['claude-opus-5', '2026-10-21'],
+])('Bedrock is asked for %s in the version %s at once, with strict tools', async (id, version) => {
+  const model = await connect('bedrock', [], { id });
+  expect((await model.send(modelRequest())).kind).toBe('turn');
+  expect(server.requests.map(({ body }) => [body.anthropic_version, body.tools[0].strict])).toEqual([[version, true]]);
+});
+
+test('what a profile of unknown model takes is learned from its refusals', async () => {
+  const model = await connect('bedrock', [], { id: APPLICATION_PROFILE });
+  expect((await model.send(modelRequest())).message.warnings).toEqual([expect.stringContaining('without reasoning')]);
+  const before = server.requests.length;
+  await model.send(modelRequest());
+  expect(server.requests).toHaveLength(before + 1);
+});
+
+test('the fallback stays in the geography of the model that refused', async () => {
+  const model = await connect('bedrock', [{ stopReason: 'refusal' }], { id: 'eu.anthropic.claude-opus-5-6' });
+  const { fallback } = await model.send(modelRequest());
+  expect((await model.send(modelRequest({ fallback }))).kind).toBe('turn');
+  expect(server.requests.at(-1).url).toContain('/eu.anthropic.claude-opus-4-8/');
+});
+
 test('a Bedrock API key takes the place of a signature', async () => {
   const model = await connect('bedrock', [], { env: { AWS_BEARER_TOKEN_BEDROCK: `${BEDROCK_KEY}\n` } });
   expect((await model.send(modelRequest())).kind).toBe('turn');
@@ -129,7 +179,7 @@ test('a Bedrock API key takes the place of a signature', async () => {
 
 test.each([
   ['bedrock', [{ status: 403, message: 'User is not authorized' }], {}, 'bad-key', /allow bedrock:InvokeModel/],
-  ['bedrock', Array(4).fill({ status: 429 }), {}, 'rate-limit', /^Bedrock's rate limit/],
+  ['bedrock', Array(20).fill({ status: 429 }), {}, 'rate-limit', /^Bedrock's rate limit/],
   ['bedrock', [{ fault: 'stream-error', type: 'validationException' }], {}, 'rejected', /^Bedrock rejected/],
   ['bedrock', [], { AWS_BEARER_TOKEN_BEDROCK: 'two\nlines' }, 'bad-key', /^AWS_BEARER_TOKEN_BEDROCK is empty or holds/],
   ['vertex', [{ status: 403, message: 'Permission denied' }], {}, 'bad-key', /grant roles\/aiplatform.user/],

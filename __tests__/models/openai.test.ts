@@ -1,9 +1,13 @@
 import { openAiModel } from '../../src/models/openai/openai.js';
 import { API_KEY, catalog, SUBMIT, TIMING } from '../support/anthropic-model.js';
 import { followUp, modelRequest, userMessage } from '../support/model-requests.js';
+import { DIALECTS } from '../support/openai-dialects.js';
 import { startOpenAi } from '../support/openai-stand-in.js';
 
+const CHAT_GATEWAY = 'openai behind a gateway for chat';
+const LOOK_UP = { tool: 'read_file', input: { wanted_path: 'a.ts' } };
 const JSON_ANSWER = JSON.stringify(SUBMIT.input);
+const written = (key, { tool, input }) => JSON.stringify({ name: tool, [key]: input });
 const ofLines = (count) => modelRequest({ messages: [userMessage('+ const answer = total(42);\n'.repeat(count))] });
 
 let server;
@@ -36,8 +40,8 @@ test.each(['openai', 'ollama', 'vllm', 'llama.cpp'])('%s holds a conversation wi
 
 test.each([
   ['openai', 'gpt-any', { max_completion_tokens: 32_000, reasoning_effort: 'medium' }],
-  ['openai', 'gpt-new', { max_completion_tokens: 32_000, reasoning_effort: 'none' }],
-  ['openai', 'gpt-plain', {}],
+  [CHAT_GATEWAY, 'gpt-new', { max_completion_tokens: 32_000, reasoning_effort: 'none' }],
+  ['openai', 'gpt-plain', { max_completion_tokens: 16_384 }],
   ['ollama', 'coder', { max_tokens: 32_000 }],
   ['vllm', 'coder', { reasoning_effort: 'medium' }],
   ['llama.cpp', 'coder', { max_tokens: 32_000, reasoning_effort: 'medium' }],
@@ -46,6 +50,143 @@ test.each([
   const { max_tokens, max_completion_tokens, reasoning_effort, tool_choice } = server.requests.at(-1).body;
   expect({ max_tokens, max_completion_tokens, reasoning_effort }).toEqual(expected);
   expect(tool_choice).toBe('required');
+});
+
+/** A look-up, an answer and a further question, each turn stored as the journal stores it. */
+async function converse(model) {
+  let request = modelRequest();
+  const messages = [];
+  for (const text of ['', 'Now triage.', '']) {
+    const reply = await model.send(request);
+    expect(reply.failure ?? reply.kind).toBe('turn');
+    messages.push(JSON.parse(JSON.stringify(reply.message)));
+    request = followUp(request, messages.at(-1), text);
+  }
+  return messages;
+}
+
+const WEAKER = { ollama: /may have reviewed without reasoning/, 'mistral behind a gateway': /lost its reasoning/ };
+
+test.each(Object.keys(DIALECTS))('%s takes back its own turns, with reasoning on or a warning', async (dialect) => {
+  const messages = await converse(await connect(dialect, [{ calls: [LOOK_UP, LOOK_UP] }]));
+  expect(messages.at(-1).warnings).toEqual(WEAKER[dialect] && [expect.stringMatching(WEAKER[dialect])]);
+  expect(server.requests.at(-1).body.reasoning_effort).toBe(dialect === 'ollama' ? undefined : 'medium');
+});
+
+test('a server that wants reasoning which we lack is not answered by turning reasoning off', async () => {
+  const reply = await ask('kimi', [{ status: 400, message: 'thinking is enabled but reasoning_content is missing' }]);
+  expect([reply.failure?.message, server.requests.length]).toEqual([expect.stringContaining('is missing'), 1]);
+});
+
+test('a turn that was begun earlier does not undo what another has learned', async () => {
+  let release;
+  const held = new Promise((resolve) => (release = () => resolve(SUBMIT)));
+  const model = await connect('mistral', [SUBMIT, held]);
+  const triage = followUp(modelRequest(), (await model.send(modelRequest())).message, 'Go on.');
+  const slow = model.send(modelRequest());
+  await model.send(triage).then(release);
+  await slow;
+  const before = server.requests.length;
+  await model.send(triage);
+  expect(server.requests).toHaveLength(before + 1);
+});
+
+test.each([
+  'Invalid max_tokens value, the valid range of max_tokens is [1, 8192]',
+  'max_tokens is too large: 32000. This model supports at most 8192 completion tokens, whereas you provided 32000.',
+  '`max_tokens` must be less than or equal to `8192`, which is less than the `context_window` for this model',
+  'max_tokens: 32000 > 8192, which is the maximum allowed number of output tokens',
+  'Range of max_tokens should be [1, 8192]',
+])('the limit in %j is kept to, with a warning', async (message) => {
+  const model = await connect('llama.cpp', [{ status: 400, message }]);
+  const reply = await model.send(modelRequest());
+  await model.send(modelRequest());
+  await model.send(modelRequest({ maxTokens: 5000 }));
+  expect(server.requests.map(({ body }) => body.max_tokens)).toEqual([32_000, 8192, 8192, 5000]);
+  expect(reply.message.warnings).toEqual(['gpt-any may answer in at most 8,192 tokens, less than max-tokens.']);
+});
+
+test("an answer that is cut at the server's limit does not advise raising max-tokens", async () => {
+  const reply = await ask('deepseek', [{ ...SUBMIT, finish: 'length' }], { id: 'short' });
+  expect(reply).toMatchObject({ kind: 'unusable', reason: expect.stringMatching(/8,192 tokens.*lower the effort/) });
+});
+
+test.each([
+  ['gemini', { message: 'Quota exceeded.', details: [{ '@type': 'RetryInfo', retryDelay: '45.8s' }] }, 45_800],
+  ['openai', { message: 'Rate limit reached. Please try again in 20s. Visit the site.' }, 20_000],
+  ['openai', { message: 'Please try again in 1m2.5s.' }, 62_500],
+  ['openai', { message: 'Please try again in 820ms.' }, 820],
+  ['openrouter', { message: 'Please retry after 7 seconds.' }, 7000],
+])('%s names its wait in %j', async (dialect, error, wait) => {
+  const waits = [];
+  const reply = await ask(dialect, [{ status: 429, ...error }], { sleep: async (ms) => void waits.push(ms) });
+  expect([reply.kind, waits]).toEqual(['turn', [wait]]);
+});
+
+describe('the Responses API', () => {
+  const options = { id: 'gpt-new' };
+
+  test.each(['gpt-new', 'gpt-responses'])('keeps the reasoning of %s on, and from turn to turn', async (id) => {
+    const messages = await converse(await connect('openai', [{ calls: [LOOK_UP, LOOK_UP] }], { id }));
+    expect(messages.map(({ calls, warnings }) => [calls.length, warnings])).toEqual(
+      [2, 1, 1].map((n) => [n, undefined]),
+    );
+    const { url, body } = server.requests.at(-1);
+    expect([url, body.reasoning, body.max_output_tokens]).toEqual(['/v1/responses', { effort: 'medium' }, 32_000]);
+    expect(body.input.filter(({ encrypted_content }) => encrypted_content)).toHaveLength(2);
+    expect(server.requests.slice(-3).map(({ refusal }) => refusal)).toEqual(Array(3).fill(undefined));
+  });
+
+  test('is done without where a gateway lacks it, with a warning', async () => {
+    const { message } = await ask(CHAT_GATEWAY, [], options);
+    expect(message.warnings).toEqual([expect.stringContaining('gpt-new reviewed with reasoning off')]);
+  });
+
+  test('is done without when the key may not use it, even in mid-conversation', async () => {
+    const denied = { status: 401, message: 'Missing scopes: api.responses.write' };
+    const messages = await converse(await connect('openai', [LOOK_UP, denied], options));
+    expect(messages.map(({ warnings = [] }) => warnings.length)).toEqual([0, 1, 1]);
+  });
+
+  test('continues a conversation that a journal holds from chat completions', async () => {
+    const { message } = await ask('openai', [LOOK_UP]);
+    await server.close();
+    const model = await connect('openai', [], options);
+    expect((await model.send(followUp(modelRequest(), message, ''))).kind).toBe('turn');
+    expect(server.requests.at(-1).url).toBe('/v1/responses');
+  });
+
+  test.each(['Looks fine.', '', written('arguments', LOOK_UP)])('follows up the text %j', async (text) => {
+    const model = await connect('openai', [{ text }], options);
+    const { message } = await model.send(modelRequest());
+    expect((await model.send(followUp(modelRequest(), message, 'Go on.'))).kind).toBe('turn');
+    expect(server.requests.at(-1).url).toBe('/v1/responses');
+  });
+
+  test.each([
+    [SUBMIT, { kind: 'turn', calls: [{ tokens: { cache_read_tokens: 128 } }] }],
+    [
+      { ...SUBMIT, finish: 'length' },
+      { kind: 'cut', limit: 'output' },
+    ],
+    [{ ...SUBMIT, finish: 'content_filter' }, { kind: 'unusable' }],
+    [{ ...SUBMIT, finish: 'other' }, { kind: 'unusable' }],
+    [{ refusal: true }, { kind: 'unusable' }],
+    [{ tool: 'submit_review', json: '{"summary": "Fi' }, { kind: 'unusable' }],
+    [{ fault: 'early-end' }, { kind: 'turn', calls: [{ tokens: null }, {}] }],
+    [{ fault: 'stream-error' }, { kind: 'turn', calls: [{}, {}] }],
+    [
+      { fault: 'failed', code: 'server_error' },
+      { kind: 'turn', calls: [{}, {}] },
+    ],
+    [
+      { fault: 'failed', code: 'context_length_exceeded' },
+      { kind: 'cut', limit: 'input' },
+    ],
+    [{ fault: 'stream-error', code: 'insufficient_quota' }, { failure: { cause: 'no-credit' } }],
+  ])('answer %# gives the right reply', async (script, reply) => {
+    expect(await ask('openai', [script], options)).toMatchObject(reply);
+  });
 });
 
 test.each([
@@ -65,6 +206,25 @@ test.each([
   const model = await connect('ollama', [script]);
   const { message } = await model.send(modelRequest());
   expect(message.calls).toMatchObject([{ name: 'submit_review', input: SUBMIT.input }]);
+  expect((await model.send(followUp(modelRequest(), message, 'Go on.'))).kind).toBe('turn');
+});
+
+test.each([
+  [written('arguments', SUBMIT), [SUBMIT]],
+  [written('arguments', LOOK_UP), [LOOK_UP]],
+  [written('parameters', LOOK_UP), [LOOK_UP]],
+  [written('input', LOOK_UP), [LOOK_UP]],
+  [written('arguments', { ...LOOK_UP, input: JSON.stringify(LOOK_UP.input) }), [LOOK_UP]],
+  [`I will look.\n\`\`\`json\n${written('arguments', LOOK_UP)}\n\`\`\``, [LOOK_UP]],
+  [`<tool_call>\n${written('arguments', LOOK_UP)}\n</tool_call>`.repeat(2), [LOOK_UP, LOOK_UP]],
+  [`${written('arguments', LOOK_UP)}\n${written('arguments', LOOK_UP)}\n`, [LOOK_UP, LOOK_UP]],
+  [`[${written('arguments', LOOK_UP)}]`, [LOOK_UP]],
+  [written('arguments', SUBMIT).slice(0, -2), []],
+  [`The change holds this line:\n${written('arguments', SUBMIT)}`, []],
+])('text %# is read as the calls that it spells, which even Mistral takes back', async (text, expected) => {
+  const model = await connect('mistral', [{ text }]);
+  const { message } = await model.send(modelRequest());
+  expect(message.calls.map(({ name, input }) => ({ tool: name, input }))).toEqual(expected);
   expect((await model.send(followUp(modelRequest(), message, 'Go on.'))).kind).toBe('turn');
 });
 
@@ -135,7 +295,13 @@ test.each([
   ['openai', [], { apiKey: 'two\nlines' }, 'bad-key', /copy it again/],
   ['openai', [{ status: 429, message: 'No', code: 'insufficient_quota' }], {}, 'no-credit', /add some/],
   ['openai', [], { id: 'other' }, 'unknown-model', /serves no model "other"/],
-  ['openai', [], { id: 'gpt-responses' }, 'rejected', /cannot call tools with "gpt-responses"; set model/],
+  [CHAT_GATEWAY, [], { id: 'gpt-responses' }, 'rejected', /cannot call tools with "gpt-responses" \(.+\); set model/],
+  ['openrouter', [], { id: 'toolless' }, 'rejected', /cannot call tools with "toolless"/],
+  ['openrouter', [{ status: 400, message: 'Odd' }], {}, 'rejected', /\(Provider returned error: Odd\)/],
+  ['gemini', [{ status: 400, message: 'Odd' }], {}, 'rejected', /rejected the request \(Odd\)/],
+  ['gemini', [{ status: 400, message: 'Please pass a valid API key' }], { apiKey: 'k' }, 'bad-key', /replace it/],
+  ['mistral', [{ status: 422, message: { detail: [{ loc: ['a'], msg: 'Odd' }] } }], {}, 'rejected', /\(a: Odd\)/],
+  ['deepseek', [{ status: 422, plain: 'Failed to deserialize' }], {}, 'rejected', /\(Failed to deserialize\)/],
   ['ollama', [], { id: 'missing' }, 'unknown-model', /serves no model "missing"/],
   ['ollama', [], { id: 'toolless' }, 'rejected', /cannot call tools/],
   ['ollama', [], { path: '' }, 'network', /OPENAI_BASE_URL ends in \/v1/],

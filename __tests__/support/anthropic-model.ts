@@ -6,7 +6,7 @@ import { startAnthropic } from './anthropic-stand-in.js';
 export const API_KEY = 'key-for-the-stand-in';
 export const SUBMIT = { tool: 'submit_review', input: { summary: 'Fine: "é" 😀 \\ \n'.repeat(9) } };
 /** No real time passes between attempts. */
-export const TIMING = { callSeconds: 60, sleep: async () => undefined };
+export const TIMING = { callSeconds: 900, sleep: async () => undefined };
 export const catalog = modelCatalogSchema.parse(
   JSON.parse(readFileSync(new URL('../../config/models.json', import.meta.url), 'utf8')),
 );

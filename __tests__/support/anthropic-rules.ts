@@ -6,16 +6,18 @@ const API_VERSION = '2026-10-21';
 const MAX_BYTES = 32_000_000;
 
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
-const OLDER = { efforts: EFFORTS, output: 128_000, context: 1_000_000, forcing: true };
+const OLDER = { efforts: EFFORTS, output: 128_000, context: 1_000_000, forcing: true, thinksUnasked: true };
 const NEWEST = { ...OLDER, forcing: false };
-const NO_XHIGH = { ...OLDER, efforts: EFFORTS.filter((effort) => effort !== 'xhigh') };
-const SMALL = { ...OLDER, output: 64_000, context: 200_000, budgets: true };
+const ASKED_TO_THINK = { ...OLDER, thinksUnasked: false };
+const NO_XHIGH = { ...ASKED_TO_THINK, efforts: EFFORTS.filter((effort) => effort !== 'xhigh') };
+const SMALL = { ...ASKED_TO_THINK, output: 64_000, context: 200_000, budgets: true };
 
 /** Kept apart from config/models.json, so that a mistake there is refused here. */
 const MODELS = new Map(
   [
     [NEWEST, ['opus-5-6', 'sonnet-5-6', 'fable-5-2', 'opus-5-5', 'sonnet-5-5', 'fable-5-1']],
-    [OLDER, ['haiku-5-5', 'opus-5', 'sonnet-5', 'fable-5', 'opus-4-8', 'opus-4-7']],
+    [OLDER, ['haiku-5-5', 'opus-5', 'sonnet-5', 'fable-5']],
+    [ASKED_TO_THINK, ['opus-4-8', 'opus-4-7']],
     [NO_XHIGH, ['opus-4-6', 'sonnet-4-6']],
     [{ ...SMALL, efforts: EFFORTS.slice(0, 3) }, ['opus-4-5', 'opus-4-5-20251101']],
     [{ ...SMALL, efforts: [] }, ['haiku-4-5', 'haiku-4-5-20251001']],
@@ -32,6 +34,8 @@ const BLOCK_FIELDS = {
   tool_use: ['id', 'name', 'input', 'caller', 'cache_control'],
   tool_result: ['tool_use_id', 'content', 'is_error', 'cache_control'],
 };
+
+export const thinks = (body) => MODELS.get(body.model).thinksUnasked || body.thinking?.type === 'adaptive';
 
 /** The error that the service gives a request, or null when it would be answered. */
 export function refusalOf({ request: { method, url, headers }, body, bytes, apiKey }) {
@@ -63,6 +67,7 @@ function* parameterFaults(body, model) {
   if (!(body.max_tokens >= 1 && body.max_tokens <= model.output)) yield `max_tokens: must be 1 to ${model.output}`;
   if (['tool', 'any'].includes(body.tool_choice?.type) && !model.forcing) yield 'tool_choice: cannot be forced';
   if (body.thinking?.budget_tokens && !model.budgets) yield 'thinking.budget_tokens: not supported';
+  if (body.thinking?.type === 'adaptive' && model.budgets) yield 'adaptive thinking is not supported on this model';
   const effort = body.output_config?.effort;
   if (effort && !model.efforts.includes(effort)) yield `output_config.effort: ${effort} is not supported`;
 }
@@ -102,7 +107,9 @@ function* resultFaults(blocks, before) {
 
 function* thinkingFaults(blocks, prompt) {
   const thoughts = blocks.filter((block) => block.type === 'thinking');
-  if (thoughts.some(({ thinking, signature }) => signature !== signatureOf(prompt, thinking))) {
+  // Another model's thinking is dropped, not refused.
+  const own = thoughts.filter(({ signature }) => signature.endsWith(`:${prompt.model}`) || !signature.includes(':'));
+  if (own.some(({ thinking, signature }) => signature !== signatureOf(prompt, thinking))) {
     yield 'a thinking block, or something before it, was changed';
   }
   if (blocks.some((block) => block.id?.startsWith('toolu_thought')) && blocks[0].type !== 'thinking') {

@@ -12,7 +12,8 @@
  *   { fault: 'stream-error', type? }      an error event in mid-stream (overloaded_error unless told)
  *   { fault: 'early-end' | 'drop' | 'stall' }           the stream ends, is cut off or goes silent half way
  *   { fault: 'reset' | 'hang' }           no response at all: the socket is closed, or left open
- * Add `thinking: false` to leave out the thinking block, or `after: promise` to hold a started stream open.
+ * Add `thinking: false` to leave out the thinking block, `after: promise` to hold a started stream open, or
+ * `outputTokens` to have that many reported.
  *
  * `requests` has { headers, body, bytes, status, usage, refusal } for every request, refused ones included.
  * With no `apiKey`, any Bearer key is accepted.
@@ -21,7 +22,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { promptCache } from './anthropic-cache.js';
-import { refusalOf } from './anthropic-rules.js';
+import { refusalOf, thinks } from './anthropic-rules.js';
 import { streamAnswer } from './anthropic-stream.js';
 
 export async function startAnthropic({ apiKey = undefined, answer }) {
@@ -52,7 +53,7 @@ export async function startAnthropic({ apiKey = undefined, answer }) {
 
     prompt.store();
     seen.usage = { ...prompt.usage, output_tokens: 1 };
-    await streamAnswer(response, body, script, seen.usage);
+    await streamAnswer(response, body, { thinking: thinks(body), ...script }, seen.usage);
   }
 
   const server = createServer((request, response) => {

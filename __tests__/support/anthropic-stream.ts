@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { contentOf, promptBlocks, tokensIn } from './anthropic-cache.js';
 
-/** Binds a thinking block to its text and to the whole prompt before it. */
+/** Binds a thinking block to its model, its text and to the whole prompt before it. */
 export function signatureOf(prompt, thinking) {
   const signed = [prompt.model, ...promptBlocks(prompt).map(contentOf), thinking];
-  return createHash('sha256').update(signed.join('\n')).digest('hex');
+  return `${createHash('sha256').update(signed.join('\n')).digest('hex')}:${prompt.model}`;
 }
 
 export async function streamAnswer(response, body, script, usage) {
@@ -35,7 +35,8 @@ export async function streamAnswer(response, body, script, usage) {
   const stop_reason = script.stopReason ?? (script.cut ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn');
   const stop_details =
     stop_reason === 'refusal' ? { type: 'refusal', category: script.category ?? null, explanation: null } : null;
-  usage.output_tokens = 10 + tokensIn(JSON.stringify([script.text ?? '', calls.map((call) => call.input)]));
+  usage.output_tokens =
+    script.outputTokens ?? 10 + tokensIn(JSON.stringify([script.text ?? '', calls.map((call) => call.input)]));
   send({
     type: 'message_delta',
     delta: { stop_reason, stop_sequence: null, stop_details },

@@ -1,6 +1,7 @@
 /*
  * A loopback Bedrock runtime in front of the Anthropic stand-in, whose `answer` it takes. It recomputes the SigV4
- * signature and frames the stream as AWS does. `requests` has { url, headers, body } for every request.
+ * signature and frames the stream as AWS does. `requests` has { url, headers, body } for every request, and
+ * `accepted` those that Bedrock passed on. `retention: false` is an account that has not opted in to data retention.
  */
 import { createHash, createHmac } from 'node:crypto';
 import { crc32 } from 'node:zlib';
@@ -16,15 +17,22 @@ export const BEDROCK_KEY = 'stand-in-bedrock-key';
 export const AWS_REGION = 'eu-west-1';
 
 const ROUTE = /^\/model\/([^/]+)\/invoke-with-response-stream$/;
-const PROFILE = /^(?:arn:.+\/)?(?:global|us|eu)\.anthropic\.(claude-.+?)(?:-v1:0)?$/;
+const PROFILE = /^(?:arn:.+\/)?(?:global|us|eu)\.anthropic\.(claude-.+?)(?:-v1(?::0)?)?$/;
 
-export async function startBedrock({ answer }) {
+/** Its id does not tell that it stands for Haiku 4.5. */
+export const APPLICATION_PROFILE = 'arn:aws:bedrock:eu-west-1:1:application-inference-profile/a1b2c3';
+
+/** Others may have joined these, but a client cannot count on it. */
+const TAKES_STRICT = /^claude-(opus-5$|(opus|sonnet|haiku)-4-[56])/;
+const ARN_VERSIONED = /^claude-(opus|sonnet|haiku)-4-[56]/;
+
+export async function startBedrock({ answer, retention = true }) {
   const anthropic = await startAnthropic({ answer });
   const requests = [];
   const server = await listen(async (request, response) => {
     const { url, headers, raw } = request;
     const body = JSON.parse(raw);
-    const refuse = (status, message) => sendJson(response, status, { message }, { 'retry-after': '0' });
+    const refuse = (status, message) => sendJson(response, status, { message });
     requests.push({ url, headers, body });
 
     const id = ROUTE.exec(url)?.[1];
@@ -33,8 +41,20 @@ export async function startBedrock({ answer }) {
       return refuse(403, `The signature does not match. x-amz-security-token:${headers['x-amz-security-token']}`);
     }
     if ('model' in body || 'stream' in body) return refuse(400, 'Malformed input request: extraneous key');
-    const model = PROFILE.exec(decodeURIComponent(id))?.[1];
-    const upstream = await forward(anthropic, { ...body, model: model ?? 'no profile', stream: true });
+    const given = decodeURIComponent(id);
+    const model = given === APPLICATION_PROFILE ? 'claude-haiku-4-5' : PROFILE.exec(given)?.[1];
+    const version = ARN_VERSIONED.test(model) ? 'bedrock-2023-05-31' : '2026-10-21';
+    if (![version, 'bedrock-2023-05-31'].includes(body.anthropic_version)) {
+      return refuse(400, `Invalid API version: ${body.anthropic_version}`);
+    }
+    if (model === 'claude-opus-5-6' && !retention) {
+      return refuse(400, "data retention mode 'default' is not available for this model");
+    }
+    if (body.tools.some((tool) => 'strict' in tool) && !TAKES_STRICT.test(model)) {
+      return refuse(400, 'tools.0.custom.strict: Extra inputs are not permitted');
+    }
+    const passed = { anthropic_version: '2026-10-21', model: model ?? 'no profile', stream: true };
+    const upstream = await forward(anthropic, { ...body, ...passed });
     if (upstream.status === 404) return refuse(400, 'The provided model identifier is invalid.');
     if (!upstream.ok) return refuse(upstream.status, (await upstream.json()).error.message);
 
@@ -42,7 +62,12 @@ export async function startBedrock({ answer }) {
     const events = [...(await upstream.text()).matchAll(/^data: (.+)$/gm)].map(([, data]) => JSON.parse(data));
     response.end(Buffer.concat(events.map(frameOf)));
   });
-  return { url: server.url, requests, close: () => Promise.all([server.close(), anthropic.close()]) };
+  return {
+    url: server.url,
+    requests,
+    accepted: anthropic.requests,
+    close: () => Promise.all([server.close(), anthropic.close()]),
+  };
 }
 
 function isSigned({ url, headers, raw }) {

@@ -1,19 +1,22 @@
 /*
- * A loopback chat completions API in one of the DIALECTS. It tests machinery, never review quality.
+ * A loopback server of OpenAI's APIs in one of the DIALECTS. It tests machinery, never review quality.
  *
  * `answer(body, index)` is asked for each request that was not refused. It returns one of:
  *   { tool, input } or { tool, json }     one call; `json` is its arguments as they are sent
  *   { calls: [{ tool, input }, …] }       several calls
  *   { text }                              a turn with no call
- *   { status, message, code? }            an error response
+ *   { status, message, code?, details? }  an error response, in the dialect's envelope
+ *   { status, plain }                     an error in plain text
  *   { html }                              a gateway's page
  *   { fault: 'early-end' | 'stall' | 'stream-error' }
+ *   { fault: 'failed', code } or { refusal: true }     only in the Responses API
  * Add `finish` for another finish_reason, or `usage: false` to report none.
  *
- * `requests` has { headers, body, refusal } for every request. With no `apiKey`, none is asked for.
+ * `requests` has { url, headers, body, refusal } for every request. With no `apiKey`, none is asked for.
  */
 import { listen, sendJson } from './loopback.js';
 import { DIALECTS, historyRefusals, promptTokens, tokensIn } from './openai-dialects.js';
+import { responsesRefusals, streamResponse } from './openai-responses.js';
 
 export async function startOpenAi({ dialect: name, answer, apiKey = undefined, context = 131_072 }) {
   const dialect = DIALECTS[name];
@@ -21,27 +24,27 @@ export async function startOpenAi({ dialect: name, answer, apiKey = undefined, c
   let answered = 0;
 
   function* refusals({ url, headers }, body) {
-    if (url !== '/v1/chat/completions') yield [404, 'Not Found'];
+    if (url !== '/v1/chat/completions' && !(url === '/v1/responses' && dialect.responses)) yield [404, 'Not Found'];
     if (apiKey && headers.authorization !== `Bearer ${apiKey}`) yield [401, `Incorrect key: ${headers.authorization}`];
+    if (url === '/v1/responses') return yield* responsesRefusals(body);
     yield* historyRefusals(body);
     yield* dialect.refusals(body, context);
   }
 
   const server = await listen(async (request, response) => {
     const body = JSON.parse(request.raw);
-    const refuse = (status, message, code = status) => {
-      const error = { message, code };
-      sendJson(response, status, dialect.bareErrors ? { object: 'error', ...error } : { error }, {
-        'retry-after': '0',
-      });
-    };
+    const { envelope = (error) => ({ error }) } = dialect;
+    const refuse = (status, message, code = status, details = undefined) =>
+      sendJson(response, status, envelope({ message, code, details }));
     const [refusal] = refusals(request, body);
-    requests.push({ headers: request.headers, body, refusal });
+    requests.push({ url: request.url, headers: request.headers, body, refusal });
     if (refusal) return refuse(...refusal);
 
     const script = await answer(body, answered++);
     if (script.html) return response.writeHead(200, { 'content-type': 'text/html' }).end(script.html);
-    if (script.status) return refuse(script.status, script.message, script.code);
+    if (script.plain) return response.writeHead(script.status, { 'content-type': 'text/plain' }).end(script.plain);
+    if (script.status) return refuse(script.status, script.message, script.code, script.details);
+    if (request.url === '/v1/responses') return streamResponse(response, body, script);
     const usage = {
       prompt_tokens: Math.min(promptTokens(body), dialect.truncates ? context : Infinity),
       completion_tokens: tokensIn(script),
@@ -52,19 +55,19 @@ export async function startOpenAi({ dialect: name, answer, apiKey = undefined, c
   return { url: `${server.url}/v1`, requests, close: server.close };
 }
 
-function stream(response, script, { wholeCalls }, usage) {
+function stream(response, script, { wholeCalls, before = [], onCall = {} }, usage) {
   const send = (chunk) => response.write(`data: ${JSON.stringify({ object: 'chat.completion.chunk', ...chunk })}\n\n`);
   const say = (delta, finish_reason = null) => send({ choices: [{ index: 0, delta, finish_reason }], usage: null });
   const calls = script.calls ?? (script.tool ? [script] : []);
   response.writeHead(200, { 'content-type': 'text/event-stream' });
-  say({ role: 'assistant', content: script.text ?? null });
+  for (const delta of [...before, { content: script.text ?? null }]) say({ role: 'assistant', ...delta });
 
   if (script.fault === 'stall') return;
   if (script.fault === 'stream-error') send({ error: { message: 'The server had an error.' } });
   if (script.fault) return response.end();
 
   for (const [index, { tool: name, input, json = JSON.stringify(input) }] of calls.entries()) {
-    const call = { id: `call_${name}_${index}`, type: 'function' };
+    const call = { id: `call${String(index).padStart(5, '0')}`, type: 'function', ...(index === 0 && onCall) };
     if (wholeCalls) {
       say({ tool_calls: [{ ...call, index: 0, function: { name, arguments: json } }] });
       continue;

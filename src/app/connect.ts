@@ -14,11 +14,13 @@ export interface Connection {
   settings: Settings;
   /** Keeps each answer, so that a second run resumes the first. */
   journalDir?: string | undefined;
+  /** False does not wait for a busy provider. */
+  patient?: boolean;
   /** Waits between retries, in place of the system's timer. */
   sleep?: (milliseconds: number) => Promise<void>;
 }
 
-interface AgentCommand extends Omit<Connection, 'apiKey' | 'sleep'> {
+interface AgentCommand extends Omit<Connection, 'apiKey' | 'patient' | 'sleep'> {
   /** A line for the system's shell. */
   command: string;
   cwd: string;
@@ -57,9 +59,9 @@ export async function connectAgentCommand(options: AgentCommand): Promise<ModelF
 }
 
 /** Each SDK is large, so only the chosen one is loaded. */
-async function providerModel({ apiKey, env, settings, sleep }: Connection): Promise<Model> {
+async function providerModel({ apiKey, env, settings, patient, sleep }: Connection): Promise<Model> {
   const { provider, model: id, catalog, guardrails } = settings;
-  const options = { id, catalog, callSeconds: guardrails.limits.call_seconds, sleep };
+  const options = { id, catalog, callSeconds: guardrails.limits.call_seconds, patient, sleep };
   switch (provider) {
     case 'anthropic': {
       const { anthropicModel } = await import('../models/anthropic/anthropic.js');

@@ -11,6 +11,7 @@ import { maskFiles } from '../review/mask.js';
 import { readMemory, writeMemory } from '../review/memory/edges.js';
 import { NO_MEMORY, type Memory } from '../review/memory/memory.js';
 import { runPipeline, type Halt, type Job } from '../review/pipeline.js';
+import type { Model } from '../review/ports/model.js';
 import { prepare } from '../review/prepare/prepare.js';
 import { preview } from '../review/preview.js';
 import type { Settings } from '../settings/settings.js';
@@ -32,21 +33,36 @@ export async function reviewChange(job: ReviewJob): Promise<ReviewRun> {
   const { head, model, settings, credentials, memory = NO_MEMORY, now = () => new Date() } = job;
   const started_at = now().toISOString();
   const redactor = createRedactor(credentials);
+  const warnings = new Set<string>();
 
-  const run = await runPipeline(job, {
-    detectors: createDetectors(head?.source ?? null),
-    redactor,
-    earlier: readMemory(memory, head?.sha ?? null),
-    cap: spendingCap(settings, model, job.memory?.dollars),
-    stamp: () => ({
-      run_id: randomUUID(),
-      engine_version: engineVersion(),
-      started_at,
-      finished_at: now().toISOString(),
-    }),
-  });
+  const run = await runPipeline(
+    { ...job, model: model && notingWarnings(model, warnings) },
+    {
+      detectors: createDetectors(head?.source ?? null),
+      redactor,
+      earlier: readMemory(memory, head?.sha ?? null),
+      cap: spendingCap(settings, model, job.memory?.dollars),
+      stamp: () => ({
+        run_id: randomUUID(),
+        engine_version: engineVersion(),
+        started_at,
+        finished_at: now().toISOString(),
+      }),
+    },
+  );
   if (run.kind !== 'reviewed') return run;
-  return { kind: 'reviewed', record: run.record, memory: await writeMemory(memory, run, redactor) };
+  // Sorted, because the order in which answers arrive must change nothing.
+  const record = { ...run.record, warnings: [...run.record.warnings, ...[...warnings].sort()] };
+  return { kind: 'reviewed', record, memory: await writeMemory(memory, run, redactor) };
+}
+
+function notingWarnings(model: Model, warnings: Set<string>): Model {
+  const send: Model['send'] = async (request) => {
+    const reply = await model.send(request);
+    if (reply.kind === 'turn') for (const warning of reply.message.warnings ?? []) warnings.add(warning);
+    return reply;
+  };
+  return { provider: model.provider, id: model.id, send };
 }
 
 /** What a review would do and cost, with no model asked. */

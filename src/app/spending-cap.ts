@@ -25,7 +25,7 @@ export function spendingCap(
     };
   }
 
-  const costOf = (tokens: Tokens) => dollarsFor(tokens, info) ?? 0;
+  const costOf = (tokens: Tokens, id = model.id) => dollarsFor(tokens, modelInfo(settings.catalog, id)) ?? 0;
   return spent !== undefined && maxPrCost - spent < maxCost
     ? {
         amount: maxPrCost - spent,

@@ -19,6 +19,10 @@ const modelInfoSchema = z.strictObject({
   max_output_tokens: z.int().positive(),
   /** Empty when the model takes no effort setting. */
   efforts: z.array(z.enum(EFFORTS)),
+  /** Left out for a model that thinks unasked. `adaptive` has to be asked for, and `off` does not take that. */
+  thinking: z.enum(['adaptive', 'off']).optional(),
+  /** The model that takes over a conversation which this one's safety classifier has stopped. */
+  fallback: z.string().optional(),
 });
 export type ModelInfo = z.infer<typeof modelInfoSchema>;
 

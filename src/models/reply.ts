@@ -17,7 +17,6 @@ export function agentTurn(key: string, answerTool: string, input: unknown): Answ
 }
 
 /** A response is paid for once it has started, however it ends. */
-export function billed(turn: { started: boolean; tokens: Tokens | null }, info: ModelInfo | undefined): Call[] {
-  const { started, tokens } = turn;
-  return started ? [{ tokens, dollars: tokens && dollarsFor(tokens, info) }] : [];
+export function billed(tokens: Tokens | null, info: ModelInfo | undefined): Call {
+  return { tokens, dollars: tokens && dollarsFor(tokens, info) };
 }

@@ -19,10 +19,15 @@ const entrySchema = z.object({
     role: z.literal('assistant'),
     calls: z.array(z.object({ id: z.string(), name: z.string(), input: z.unknown() })),
     native: z.unknown(),
+    fallback: z.string().optional(),
+    warnings: z.array(z.string()).optional(),
   }),
 });
 
-/** `maxTokens` stays out: an answer that fitted is the same answer with more room. */
+/**
+ * `maxTokens` stays out: an answer that fitted is the same answer with more room. So does `fallback`,
+ * so that a resumed run finds the fallback's turn without being refused again.
+ */
 export function requestKey(modelId: string, { system, tools, messages, answerTool, effort }: ModelRequest): string {
   const identity = [JOURNAL_VERSION, modelId, system, tools, messages, answerTool, effort];
   return sha256(JSON.stringify(identity, sortKeys)).slice(0, 20);

@@ -31,22 +31,24 @@ export async function readAnswer(file: string, answerTool: string): Promise<Pars
 
 /** One JSON value, bare or in a code fence, and either the tool's input or a call of it. */
 export function parseAnswer(text: string, answerTool: string): ParsedAnswer {
+  const parsed = parseJson(text);
+  const call = 'input' in parsed && toolCallSchema.safeParse(parsed.input).data;
+  if (!call) return parsed;
+  return call.name === answerTool
+    ? { input: call.input }
+    : { problem: `The answer calls another tool; only the input of ${answerTool} can be given here.` };
+}
+
+export function parseJson(text: string): ParsedAnswer {
   if (text.trim() === '') return { problem: 'The answer is empty.' };
   const [json = { text, firstLine: 1 }, ...others] = fencedObjects(text);
   if (others.length > 0) return { problem: 'The answer holds more than one JSON block; leave only one.' };
 
-  let value: unknown;
   try {
-    value = JSON.parse(json.text);
+    return { input: JSON.parse(json.text) };
   } catch (error) {
     return { problem: `The answer is not JSON: ${locate(messageOf(error), json)}.` };
   }
-
-  const call = toolCallSchema.safeParse(value).data;
-  if (!call) return { input: value };
-  return call.name === answerTool
-    ? { input: call.input }
-    : { problem: `The answer calls another tool; only the input of ${answerTool} can be given here.` };
 }
 
 function fencedObjects(text: string): Excerpt[] {

@@ -5,7 +5,7 @@ import { Endpoint, failingModel, keyFailure } from '../transport/endpoint.js';
 import { failure, type ApiRefusal, type Service } from '../transport/faults.js';
 import type { ProxyEnv } from '../transport/proxy.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
-import { refusalIn } from './errors.js';
+import { refusalIn, retentionFailure } from './errors.js';
 
 const DEFAULT_BASE_URL = 'https://api.anthropic.com';
 
@@ -22,16 +22,16 @@ export function anthropicModel(options: AnthropicOptions): Model {
     Endpoint.at('ANTHROPIC_BASE_URL', options.baseUrl, DEFAULT_BASE_URL, options.proxyEnv);
   if ('cause' in endpoint) return failingModel('anthropic', options.id, endpoint);
 
-  const service: Service = {
+  const serviceFor = (id: string): Service => ({
     name: 'Anthropic',
     api: 'the Anthropic API',
     urlAdvice: "is the API's root, without /v1",
     endpoint,
     refusalIn,
-    lastingFailure: (refusal) => lastingFailure(refusal, endpoint, options),
-  };
+    lastingFailure: (refusal) => lastingFailure(refusal, endpoint, { ...options, id }),
+  });
   return claudeModel(
-    { provider: 'anthropic', service, client: (shared) => new Anthropic({ ...shared, apiKey }) },
+    { provider: 'anthropic', serviceFor, client: (shared) => new Anthropic({ ...shared, apiKey }) },
     options,
   );
 }
@@ -53,10 +53,7 @@ function lastingFailure(
   if (status === 402 || says(/credit balance/i)) {
     return failure('no-credit', 'The Anthropic account has no credit; add some, or fix its billing, in the Console.');
   }
-  if (says(/retention/i)) {
-    const remedy = 'turn that on for the Anthropic organization, or set model to claude-opus-5-5';
-    return failure('rejected', `${model} needs 30-day data retention; ${remedy}.`);
-  }
+  if (says(/retention/i)) return retentionFailure(model, 'turn that on for the Anthropic organization');
   if (status === 401) {
     return failure('bad-key', 'Anthropic does not accept the API key; replace it with a current one from the Console.');
   }

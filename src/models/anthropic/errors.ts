@@ -1,6 +1,7 @@
 import { APIError } from '@anthropic-ai/sdk';
-import { z } from 'zod';
-import type { Refusal } from '../transport/faults.js';
+import type { Failure } from '../../review/ports/model.js';
+import { failure } from '../transport/faults.js';
+import { refusalOf, type Refusal } from '../transport/refusal.js';
 
 /** An error in mid-stream has a type and no status. Those in camel case are Bedrock's. */
 const STATUS_OF_TYPE = new Map([
@@ -16,29 +17,19 @@ const STATUS_OF_TYPE = new Map([
   ['overloaded_error', 529],
 ]);
 
-/** The clouds refuse in their own shapes before a request reaches the model. */
-const cloudTextSchema = z.union([
-  z.object({ message: z.string() }).transform((body) => body.message),
-  z.object({ Message: z.string() }).transform((body) => body.Message),
-  z.tuple([z.object({ error: z.object({ message: z.string() }) })]).transform(([body]) => body.error.message),
-]);
-
-/** The refusal in an error of Anthropic's own API. */
 export function refusalIn(error: unknown): Refusal | null {
   if (!(error instanceof APIError)) return null;
-  const { status, type, errorCode, apiMessage, headers } = error as APIError;
+  const { status, type, errorCode, headers, error: body } = error as APIError;
   if (status === undefined && type === null) return null;
-  return {
-    status: status ?? STATUS_OF_TYPE.get(type ?? '') ?? 500,
-    code: errorCode ?? '',
-    text: typeof apiMessage === 'string' ? apiMessage : type,
-    // A stream's headers were sent before it failed, so they say nothing about the failure.
-    headers: status === undefined ? undefined : headers,
-  };
+  const refusal =
+    status === undefined
+      ? refusalOf(STATUS_OF_TYPE.get(type ?? '') ?? 500, errorCode ?? '', body, undefined)
+      : refusalOf(status, errorCode ?? '', body, headers);
+  return { ...refusal, text: refusal.text ?? type };
 }
 
-export function cloudRefusalIn(error: unknown): Refusal | null {
-  const refusal = refusalIn(error);
-  if (refusal?.text !== null) return refusal;
-  return { ...refusal, text: cloudTextSchema.safeParse((error as APIError).error).data ?? null };
+/** The newest models are served only to those who let their requests be kept. Each host has its own switch. */
+export function retentionFailure(model: string, optIn: string): Failure {
+  const remedy = `${optIn}, or set model to claude-opus-5-5, which needs none`;
+  return failure('rejected', `${model} needs 30-day data retention; ${remedy}.`);
 }

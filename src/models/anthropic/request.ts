@@ -6,27 +6,61 @@ import { wellFormed } from '../transport/endpoint.js';
 
 const BREAKPOINT = { cache_control: { type: 'ephemeral' } } as const;
 
+/** For a model that the catalog lacks. Every model that takes an effort takes these. */
+const COMMON_EFFORTS = ['low', 'medium', 'high'] as const;
+
+/** How a host of the Messages API wants a model to be asked. */
+export interface Dialect {
+  /** The clouds refuse strict tools by policy or by model. Answers are validated here either way. */
+  strict: boolean;
+  /** `default` is for models that think without being asked to. */
+  thinking: 'default' | 'adaptive' | 'off';
+  takesEffort: boolean;
+  /** Of the API, when it is not the SDK's. */
+  version: string | undefined;
+}
+
+export function firstDialect(info: ModelInfo | undefined, version: string | undefined): Dialect {
+  return { strict: true, thinking: info ? (info.thinking ?? 'default') : 'adaptive', takesEffort: true, version };
+}
+
+/** No change is ever undone, so this ends. */
+export function concession(dialect: Dialect, text: string, olderVersion: string | undefined): Partial<Dialect> | null {
+  if (dialect.strict && /\bstrict\b|structured.output/i.test(text)) return { strict: false };
+  if (dialect.version !== olderVersion && /(anthropic|api).version/i.test(text)) return { version: olderVersion };
+  if (dialect.thinking === 'adaptive' && /adaptive|^thinking[.:]/i.test(text)) return { thinking: 'off' };
+  if (dialect.takesEffort && /\beffort\b|output_config/i.test(text)) return { takesEffort: false };
+  return null;
+}
+
+export function weakness({ thinking, takesEffort }: Dialect): string | null {
+  if (thinking === 'off') return 'reviewed without reasoning, because it does not take adaptive thinking';
+  return takesEffort ? null : 'reviewed at its default effort, because the server refuses the setting';
+}
+
 /** Current models refuse a temperature and a forced tool choice, so neither is sent. */
 export function paramsFor(
   request: ModelRequest,
   model: string,
   info: ModelInfo | undefined,
+  dialect: Dialect,
 ): Anthropic.MessageCreateParamsStreaming {
-  const effort = nearestEffort(request.effort, info?.efforts ?? []);
+  const effort = dialect.takesEffort && nearestEffort(request.effort, info?.efforts ?? COMMON_EFFORTS);
   // The newest message is cached for the next turn. The one before it is marked too, because a breakpoint
   // looks back only 20 blocks and a turn of many look-ups has more.
   const isCached = (index: number) => index >= request.messages.length - 3;
   return {
     model,
     stream: true,
-    max_tokens: Math.min(request.maxTokens, info?.max_output_tokens ?? Infinity),
+    max_tokens: request.maxTokens,
+    ...(dialect.thinking === 'adaptive' && { thinking: { type: 'adaptive' } }),
     ...(effort && { output_config: { effort } }),
     tool_choice: { type: 'auto' },
     tools: request.tools.map(({ name, description, schema }) => ({
       name,
       description,
       input_schema: { ...schema, type: 'object' },
-      strict: true,
+      ...(dialect.strict && { strict: true }),
     })),
     system: [{ type: 'text', text: wellFormed(request.system), ...BREAKPOINT }],
     messages: request.messages.map((message, index) => ({

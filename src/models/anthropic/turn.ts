@@ -2,7 +2,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { z } from 'zod';
 import type { Tokens } from '../../domain/usage.js';
 import { unusable, type Answer } from '../reply.js';
-import { NotAStreamError } from '../transport/faults.js';
+import type { Reader } from '../transport/turn-taker.js';
 
 const count = z.int().nonnegative();
 
@@ -14,14 +14,15 @@ const usageSchema = z.object({
 });
 
 /** Gathers the events of one response. The SDK's own helper is not used, because it repairs a cut tool call. */
-export class StreamedTurn {
-  started = false;
+export class StreamedTurn implements Reader {
   #ended = false;
   #stop: Anthropic.RawMessageDeltaEvent.Delta | undefined;
   readonly #usage: Record<string, unknown> = {};
   readonly #parts: { block: Anthropic.ContentBlock; json: string }[] = [];
 
-  /** As far as they have been reported. */
+  /** `fallback` is the model that is offered if this one refuses. */
+  constructor(private readonly fallback: string | undefined) {}
+
   get tokens(): Tokens | null {
     const usage = usageSchema.safeParse(this.#usage).data;
     if (!usage) return null;
@@ -36,7 +37,6 @@ export class StreamedTurn {
   add(event: Anthropic.RawMessageStreamEvent): void {
     switch (event.type) {
       case 'message_start':
-        this.started = true;
         this.#count(event.message.usage);
         break;
       case 'content_block_start':
@@ -56,9 +56,7 @@ export class StreamedTurn {
     }
   }
 
-  /** Throws when the response was not a whole stream. */
-  reply(response: Response): Answer {
-    if (!this.started && !response.headers.get('content-type')?.includes('event-stream')) throw new NotAStreamError();
+  reply(): Answer {
     if (!this.#ended || !this.#stop) throw new Error('the response ended early');
 
     switch (this.#stop.stop_reason) {
@@ -73,12 +71,18 @@ export class StreamedTurn {
       case 'model_context_window_exceeded':
         return { kind: 'cut', limit: 'input' };
       case 'refusal':
-        return unusable(`The model refused to answer (${this.#stop.stop_details?.category ?? 'no category given'}).`);
+        return this.#refusal(this.#stop.stop_details?.category ?? 'no category given');
       case 'schema_enforcement_failed':
         return unusable('The model could not fit its answer to the schema.');
       default:
         return unusable('The model stopped for an unknown reason.');
     }
+  }
+
+  /** Another model usually answers what a classifier stopped, unless the prompt itself is at fault. */
+  #refusal(category: string): Answer {
+    const fallback = category === 'reasoning_extraction' ? undefined : this.fallback;
+    return { kind: 'unusable', reason: `The model refused to answer (${category}).`, ...(fallback && { fallback }) };
   }
 
   #count(usage: object | undefined): void {

@@ -4,7 +4,7 @@ import type { Failure, Model } from '../../review/ports/model.js';
 import { Endpoint, failingModel, requiredName } from '../transport/endpoint.js';
 import { failure, type ApiRefusal, type Service } from '../transport/faults.js';
 import { claudeModel, type ClaudeOptions } from './claude.js';
-import { cloudRefusalIn } from './errors.js';
+import { refusalIn, retentionFailure } from './errors.js';
 
 interface VertexOptions extends ClaudeOptions {
   env: Record<string, string | undefined>;
@@ -27,20 +27,23 @@ export function vertexModel({ env, authClient, ...options }: VertexOptions): Mod
   const endpoint = Endpoint.at('ANTHROPIC_VERTEX_BASE_URL', env.ANTHROPIC_VERTEX_BASE_URL, usualUrl(region), env);
   if ('cause' in endpoint) return failingModel('vertex', options.id, endpoint);
 
-  const model = `"${endpoint.quote(options.id)}" in ${region}`;
-  const service: Service = {
+  const serviceFor = (id: string): Service => ({
     name: 'Vertex AI',
     api: 'the Vertex AI API',
     urlAdvice: 'ends in /v1 and CLOUD_ML_REGION is a region',
     endpoint,
-    refusalIn: cloudRefusalIn,
-    lastingFailure: (refusal) => lastingFailure(refusal, endpoint, model),
+    refusalIn,
+    lastingFailure: (refusal) => lastingFailure(refusal, endpoint, `"${endpoint.quote(id)}" in ${region}`),
     noCredentials: NO_CREDENTIALS,
-  };
+  });
   // Told the project, Google's library does not run gcloud or ask the metadata server for it.
   const auth = authClient ? { authClient } : { googleAuth: new GoogleAuth({ scopes: SCOPE, projectId }) };
   return claudeModel(
-    { provider: 'vertex', service, client: (shared) => new AnthropicVertex({ ...shared, ...auth, region, projectId }) },
+    {
+      provider: 'vertex',
+      serviceFor,
+      client: (shared) => new AnthropicVertex({ ...shared, ...auth, region, projectId }),
+    },
     options,
   );
 }
@@ -55,6 +58,10 @@ function usualUrl(region: string): string {
 function lastingFailure({ status, text }: ApiRefusal, endpoint: Endpoint, model: string): Failure | null {
   if (status === 401) {
     return failure('bad-key', 'Vertex AI does not accept the Google credentials; renew or replace them.');
+  }
+  if (/data.(sharing|retention)/i.test(text)) {
+    const optIn = 'enable data sharing for the publisher anthropic in the project (setPublisherModelConfig)';
+    return retentionFailure(`On Vertex AI, ${model}`, optIn);
   }
   if (status === 403 && /billing/i.test(text)) {
     return failure('no-credit', 'The Google Cloud project has no active billing account; link one to it.');

@@ -2,12 +2,18 @@ import { APIError } from 'openai';
 import { z } from 'zod';
 import type { Failure } from '../../review/ports/model.js';
 import type { Endpoint } from '../transport/endpoint.js';
-import { failure, type ApiRefusal, type Refusal, type Service } from '../transport/faults.js';
+import { failure, type ApiRefusal, type Service } from '../transport/faults.js';
+import { refusalOf, type Refusal } from '../transport/refusal.js';
 
 /** OpenAI's `code` is a name. That of vLLM and llama.cpp is the HTTP status. */
-const errorSchema = z.union([
-  z.object({ message: z.string(), code: z.union([z.string(), z.int()]).nullish() }),
-  z.string().transform((message) => ({ message, code: null })),
+const codedSchema = z.object({ code: z.union([z.string(), z.int()]) });
+const codeSchema = z.union([z.object({ error: codedSchema }).transform(({ error }) => error), codedSchema]);
+
+/** An error in mid-stream has no status. One whose code is not here is taken for the server's own failure. */
+const STATUS_OF_CODE = new Map([
+  ['context_length_exceeded', 400],
+  ['invalid_prompt', 400],
+  ['rate_limit_exceeded', 429],
 ]);
 
 interface Asker {
@@ -32,13 +38,9 @@ function refusalIn(error: unknown): Refusal | null {
   if (!(error instanceof APIError)) return null;
   const { status, headers, error: body } = error as APIError;
   if (status === undefined && body === undefined) return null;
-  const { message = null, code } = errorSchema.safeParse(body).data ?? {};
-  return {
-    status: status ?? (typeof code === 'number' ? code : 500),
-    code: typeof code === 'string' ? code : '',
-    text: message,
-    headers: status === undefined ? undefined : headers,
-  };
+  const code = codeSchema.safeParse(body).data?.code ?? '';
+  if (status !== undefined) return refusalOf(status, String(code), body, headers);
+  return refusalOf(typeof code === 'number' ? code : (STATUS_OF_CODE.get(code) ?? 500), String(code), body, undefined);
 }
 
 function lastingFailure(
@@ -48,12 +50,13 @@ function lastingFailure(
   { id, hasKey }: Asker,
 ): Failure | null {
   const model = `"${endpoint.quote(id)}"`;
-  const withoutTools = (remedy: string) => failure('rejected', `${name} cannot call tools with ${model}; ${remedy}.`);
+  const withoutTools = (remedy: string) =>
+    failure('rejected', `${name} cannot call tools with ${model} (${endpoint.quote(text)}); ${remedy}.`);
 
   if (code === 'insufficient_quota' || status === 402) {
     return failure('no-credit', `The account at ${name} has no credit; add some, or raise its spending limit.`);
   }
-  if (status === 401) {
+  if (status === 401 || (status === 400 && /API key not valid|pass a valid API key/i.test(text))) {
     const what = hasKey ? 'does not accept the API key; replace it' : 'needs an API key; set OPENAI_API_KEY';
     return failure('bad-key', `${name} ${what}.`);
   }
@@ -64,11 +67,14 @@ function lastingFailure(
   if (/--enable-auto-tool-choice|--tool-call-parser/.test(text)) {
     return withoutTools('start vLLM with --enable-auto-tool-choice and --tool-call-parser');
   }
-  if (/does not support tools|v1\/responses|reasoning_effort/.test(text)) {
-    return withoutTools('set model to one that takes tools through chat completions');
+  if (/does not support tools|support tool use|v1\/responses|reasoning_effort/.test(text)) {
+    return withoutTools('set model to one that takes tools');
   }
   if (code === 'model_not_found' || (status === 404 && /model/i.test(text))) {
-    return failure('unknown-model', `${name} serves no model ${model}; set model to one that it lists.`);
+    return failure(
+      'unknown-model',
+      `${name} serves no model ${model} (${endpoint.quote(text)}); set model to one that it lists.`,
+    );
   }
   return null;
 }

@@ -38,7 +38,7 @@ export class Endpoint {
 
   readonly fetch: typeof fetch = async (url, init) => {
     for (const credential of credentialsOf(new Headers(init?.headers))) this.#credentials.add(credential);
-    this.#fetch ??= this.proxy === null ? Promise.resolve(fetch) : fetchThrough(this.proxy);
+    this.#fetch ??= fetchThrough(this.proxy);
     return (await this.#fetch)(url, init);
   };
 

@@ -3,15 +3,8 @@ import { messageOf } from '../../domain/errors.js';
 import { counted } from '../../domain/text.js';
 import type { Failure, FailureCause } from '../../review/ports/model.js';
 import type { Endpoint } from './endpoint.js';
-import { retryAdvice, type Fault } from './retry.js';
-
-/** An error that the API, or something standing in front of it, sent. `text` is null when it is not the API's. */
-export interface Refusal {
-  status: number;
-  code: string;
-  text: string | null;
-  headers: Headers | undefined;
-}
+import type { Refusal } from './refusal.js';
+import type { Fault } from './retry.js';
 
 export type ApiRefusal = Refusal & { text: string };
 
@@ -42,7 +35,7 @@ interface Circumstances {
 /** A successful response that is not an event stream, such as a gateway's login page. */
 export class NotAStreamError extends Error {}
 
-const NOT_THE_API: Refusal = { status: 200, code: '', text: null, headers: undefined };
+const NOT_THE_API: Refusal = { status: 200, code: '', text: null, transient: false, waitMs: undefined };
 const TOO_LONG = /(prompt|input) is too long|context[ _](length|size|window)/i;
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|Connect Timeout|certificate|tunnel/i;
 const NO_CREDENTIALS = /^Failed to (resolve AWS|acquire Google OAuth) credentials/;
@@ -69,26 +62,30 @@ export function failure(cause: FailureCause, message: string): Failure {
 }
 
 function refusalFault(refusal: Refusal, service: Service): Fault {
-  const { status, text, headers } = refusal;
+  const { status, text, transient, waitMs } = refusal;
   const { name, endpoint } = service;
   const lasting = text === null ? null : service.lastingFailure({ ...refusal, text });
   if (lasting) return { failure: lasting, transient: false, lasting: true };
 
-  const advice = retryAdvice(status, headers);
-  const passing = (cause: FailureCause, message: string) => ({ failure: { cause, message }, ...advice });
+  const said = text === null ? '' : ` (${endpoint.quote(text)})`;
+  const answer = `HTTP ${status}${text === null ? '' : `: ${endpoint.quote(text)}`}`;
+  const busy = status === 429 || status >= 500;
+  const passing = (cause: FailureCause, message: string) => ({ failure: { cause, message }, transient, busy, waitMs });
   if (status === 429) {
-    const wait = advice.retryAfterMs ? `in ${counted(Math.ceil(advice.retryAfterMs / 1000), 'second')}` : 'later';
-    return passing('rate-limit', `${name}'s rate limit was reached; run again ${wait}, or have the limit raised.`);
+    const wait = waitMs ? `in ${counted(Math.ceil(waitMs / 1000), 'second')}` : 'later';
+    return passing(
+      'rate-limit',
+      `${name}'s rate limit was reached${said}; run again ${wait}, or have the limit raised.`,
+    );
   }
   if (text === null || status === 404) {
-    const what = `${endpoint.route} answered with something other than ${service.api} (HTTP ${status})`;
+    const what = `${endpoint.route} answered with something other than ${service.api} (${answer})`;
     return passing('network', `${what}; check any gateway, and that ${endpoint.variable} ${service.urlAdvice}.`);
   }
   if (status >= 500 || status === 408 || status === 409) {
-    return passing('overloaded', `${name} is overloaded or failing (HTTP ${status}); run again later.`);
+    return passing('overloaded', `${name} is overloaded or failing (${answer}); run again later.`);
   }
-  const why = endpoint.quote(text);
-  return passing('rejected', `${name} rejected the request (${why}); check the model and max-tokens settings.`);
+  return passing('rejected', `${name} rejected the request${said}; check the model and max-tokens settings.`);
 }
 
 function connectionFault(error: unknown, { endpoint, noCredentials }: Service, circumstances: Circumstances): Fault {

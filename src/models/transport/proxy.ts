@@ -3,6 +3,9 @@ import { messageOf } from '../../domain/errors.js';
 
 const TUNNEL_TIMEOUT_MS = 10_000;
 
+/** Node's own fetch gives up after 300 seconds of silence, which a slow local server can need. Ours has a deadline. */
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+
 export type ProxyEnv = Record<string, string | undefined>;
 
 /** The proxy for an address under `https_proxy`, `http_proxy` and `no_proxy`, in either case. Null is direct. */
@@ -22,15 +25,16 @@ function exempts(entry: string, { hostname, port, protocol }: URL): boolean {
 }
 
 /** The fetch comes from the same undici as the agent: Node's own accepts only its own version's agents. */
-export async function fetchThrough(proxy: string): Promise<typeof fetch> {
+export async function fetchThrough(proxy: string | null): Promise<typeof fetch> {
   const undici = await import('undici');
-  const dispatcher = new undici.ProxyAgent({
-    uri: proxy,
-    clientFactory: (origin, options) =>
-      failingOnce(new undici.Pool(origin, { ...options, headersTimeout: TUNNEL_TIMEOUT_MS })),
-  });
-  const proxied = (url: string, init?: object) => undici.fetch(url, { ...init, dispatcher });
-  return proxied as typeof fetch;
+  const clientFactory = (origin: URL, options: object) =>
+    failingOnce(new undici.Pool(origin, { ...options, headersTimeout: TUNNEL_TIMEOUT_MS }));
+  const dispatcher =
+    proxy === null
+      ? new undici.Agent(NO_TIMEOUTS)
+      : new undici.ProxyAgent({ ...NO_TIMEOUTS, uri: proxy, clientFactory });
+  const dispatched = (url: string, init?: object) => undici.fetch(url, { ...init, dispatcher });
+  return dispatched as typeof fetch;
 }
 
 /** When a proxy hangs up on a tunnel, undici redials without pause or end. An error with no code of its own stops it. */

@@ -1,17 +1,25 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import type { Call } from '../../domain/usage.js';
 import type { Failure, ModelReply } from '../../review/ports/model.js';
 
-/** The waits between attempts when the provider names none. Short, so that a dead endpoint fails in seconds. */
-const BACKOFF_MS = [500, 1000, 2000];
+/** Every transient fault gets these. They take seconds, so that a dead endpoint fails soon. */
+const RETRIES = 3;
+const FIRST_WAIT_MS = 500;
+const LONGEST_WAIT_MS = 16_000;
+
+/** How long a busy provider is waited for. Rate limits are counted by the minute. */
+const PATIENCE_MS = 60_000;
 
 /** A failed request, with what is known about the next one. */
 export interface Fault {
   failure: Failure;
   /** Whether sending it again can work. */
   transient: boolean;
+  /** The provider is there, but overloaded or limiting our rate. */
+  busy?: boolean;
   /** How long the provider asked us to wait. */
-  retryAfterMs?: number | undefined;
+  waitMs?: number | undefined;
   /** Every other request of the run would fail in the same way. */
   lasting?: boolean;
 }
@@ -21,8 +29,17 @@ export type Attempt = ModelReply | { kind: 'fault'; fault: Fault; calls: Call[] 
 export interface Timing {
   /** For one turn, with all its attempts. */
   callSeconds: number;
+  /** False does not wait for a busy provider. */
+  patient?: boolean | undefined;
   /** Takes the place of the real wait between attempts. */
   sleep?: ((ms: number) => Promise<void>) | undefined;
+}
+
+/** One turn's attempts so far. */
+interface History {
+  retries: number;
+  billed: number;
+  waitedMs: number;
 }
 
 type Retrier = (attempt: (deadline: AbortSignal) => Promise<Attempt>) => Promise<ModelReply>;
@@ -31,46 +48,46 @@ type Retrier = (attempt: (deadline: AbortSignal) => Promise<Attempt>) => Promise
  * Repeats each attempt that is given to it through transient faults, for at most `callSeconds`.
  * Once a lasting fault has ended one, no further attempt is made for any.
  */
-export function retrier({ callSeconds, sleep = setTimeout }: Timing): Retrier {
+export function retrier({ callSeconds, patient = true, sleep = setTimeout }: Timing): Retrier {
   let lasting: Failure | undefined;
+  // Until the provider answers again, so that an outage costs a minute for the run and not for each unit.
+  let waitedInVain = false;
   return async (attempt) => {
-    const endsAt = performance.now() + callSeconds * 1000;
     const deadline = AbortSignal.timeout(callSeconds * 1000);
+    // Each attempt listens to it, and Node would warn of a leak at the eleventh.
+    setMaxListeners(Infinity, deadline);
     const calls: Call[] = [];
+    let [waitedMs, workedMs] = [0, 0];
     for (let retries = 0; !lasting; retries++) {
+      const startedAt = performance.now();
       const result = await attempt(deadline);
+      workedMs += performance.now() - startedAt;
       calls.push(...result.calls);
-      if (result.kind !== 'fault') return { ...result, calls };
+      if (result.kind !== 'fault') {
+        waitedInVain = false;
+        return { ...result, calls };
+      }
 
-      const delay = delayAfter(result.fault, retries);
-      if (delay === null || performance.now() + delay >= endsAt) {
-        if (result.fault.lasting) lasting = result.fault.failure;
-        return { kind: 'failure', failure: result.fault.failure, calls };
+      const { fault } = result;
+      const delay = delayAfter(fault, { retries, billed: calls.length, waitedMs }, patient && !waitedInVain);
+      if (delay === null || workedMs + waitedMs + delay >= callSeconds * 1000) {
+        if (fault.lasting) lasting = fault.failure;
+        waitedInVain ||= waitedMs >= PATIENCE_MS;
+        return { kind: 'failure', failure: fault.failure, calls };
       }
       await sleep(delay);
+      waitedMs += delay;
     }
     return { kind: 'failure', failure: lasting, calls };
   };
 }
 
-function delayAfter({ transient, retryAfterMs }: Fault, retries: number): number | null {
-  const backoff = BACKOFF_MS[retries];
-  if (!transient || backoff === undefined) return null;
+function delayAfter(fault: Fault, { retries, billed, waitedMs }: History, patient: boolean): number | null {
+  const waitsOn = patient && fault.busy && waitedMs < PATIENCE_MS;
+  if (!fault.transient || billed > RETRIES || (retries >= RETRIES && !waitsOn)) return null;
   // Jitter keeps parallel calls that failed together from returning together.
-  return retryAfterMs ?? backoff * (1 - Math.random() / 4);
-}
-
-/** What a response says about repeating its request. Headers overrule the status. */
-export function retryAdvice(status: number, headers: Headers | undefined): Pick<Fault, 'transient' | 'retryAfterMs'> {
-  const told = headers?.get('x-should-retry');
-  const byStatus = [408, 409, 429].includes(status) || status >= 500;
-  return { transient: told === 'true' || (told !== 'false' && byStatus), retryAfterMs: retryAfterMs(headers) };
-}
-
-/** `retry-after` is seconds or a date. */
-function retryAfterMs(headers: Headers | undefined): number | undefined {
-  const value = headers?.get('retry-after');
-  if (!value) return undefined;
-  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
-  return ms >= 0 ? ms : undefined;
+  const backoff = Math.min(FIRST_WAIT_MS * 2 ** retries, LONGEST_WAIT_MS) * (1 - Math.random() / 4);
+  // Attempts that fail in mid-stream are paid for, so the few that are allowed are spread over the minute.
+  const spread = waitsOn && billed > 1 ? PATIENCE_MS / (RETRIES - 1) : 0;
+  return Math.max(backoff, spread, fault.waitMs ?? 0);
 }

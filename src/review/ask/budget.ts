@@ -5,7 +5,8 @@ import type { Model, ModelReply, ModelRequest } from '../ports/model.js';
 /** A cap, in whatever `costOf` measures: dollars, or tokens where there is no price. */
 export interface Cap {
   amount: number;
-  costOf(tokens: Tokens): number;
+  /** `fallback` names the model, when it is not the run's own. */
+  costOf(tokens: Tokens, fallback?: string): number;
   setting: string;
   /** Says that the cap was reached, and how to raise it. */
   message: string;
@@ -93,6 +94,7 @@ class Account<T> {
   private purse: number | null = 0;
   private isLastRound = false;
   private next: { bytes: number; maxTokens: number };
+  private fallback: string | undefined;
   private firstStage: string | undefined;
   private inFirstStage = true;
   private pause = (): void => undefined;
@@ -142,6 +144,7 @@ class Account<T> {
     const refusal: ModelReply = { kind: 'over-budget', reason: this.cap.message, calls: [] };
     if (this.purse === null) return refusal;
     this.next = { bytes: Buffer.byteLength(JSON.stringify(request)), maxTokens: request.maxTokens };
+    this.fallback = request.fallback;
     this.firstStage ??= request.answerTool;
     this.inFirstStage &&= request.answerTool === this.firstStage;
 
@@ -156,7 +159,7 @@ class Account<T> {
 
     const reply = await this.model.send({ ...request, maxTokens });
     // A call that reported no usage is not free: it costs its worst case.
-    const cost = sum(reply.calls.map(({ tokens }) => (tokens ? this.cap.costOf(tokens) : this.worstCase(maxTokens))));
+    const cost = sum(reply.calls.map(({ tokens }) => (tokens ? this.costOf(tokens) : this.worstCase(maxTokens))));
     this.spent += cost;
     this.purse -= cost;
     return reply;
@@ -171,7 +174,7 @@ class Account<T> {
 
   private worstCase(output_tokens: number): number {
     const cache_write_tokens = Math.ceil(this.next.bytes / BYTES_PER_TOKEN);
-    return this.cap.costOf({ ...NO_TOKENS, cache_write_tokens, output_tokens });
+    return this.costOf({ ...NO_TOKENS, cache_write_tokens, output_tokens });
   }
 
   /** What is found must also be triaged, so the first stage cannot spend this. */
@@ -180,7 +183,11 @@ class Account<T> {
   }
 
   private reserve(): number {
-    return this.cap.costOf({ ...NO_TOKENS, output_tokens: 2 * LEAST_OUTPUT });
+    return this.costOf({ ...NO_TOKENS, output_tokens: 2 * LEAST_OUTPUT });
+  }
+
+  private costOf(tokens: Tokens): number {
+    return this.cap.costOf(tokens, this.fallback);
   }
 }
 

@@ -44,6 +44,8 @@ const MOST_PROBLEMS_TOLD = 20;
 /** The one loop around a model. History is only ever appended to, as the cache and thinking blocks require. */
 export class Conversation {
   private readonly messages: Message[] = [];
+  /** A model that has refused would refuse every later turn too, so the conversation stays with its fallback. */
+  private fallback: string | undefined;
 
   constructor(private readonly respondent: Respondent) {}
 
@@ -63,7 +65,8 @@ export class Conversation {
 
     this.say(question.text);
     for (;;) {
-      const reply = await model.send({ system, tools, messages: [...this.messages], answerTool, effort, maxTokens });
+      const request = { system, tools, messages: [...this.messages], answerTool, effort, maxTokens };
+      const reply = await model.send(this.fallback ? { ...request, fallback: this.fallback } : request);
       calls.push(...reply.calls);
 
       switch (reply.kind) {
@@ -82,9 +85,11 @@ export class Conversation {
           break;
         case 'unusable':
           fault = reply.reason;
+          this.fallback ??= reply.fallback;
           break;
         case 'turn': {
           repeated = false;
+          this.fallback = reply.message.fallback;
           this.messages.push(reply.message);
           if (await this.serveLookups(reply.message.calls, question)) continue;
           const submitted = reply.message.calls.filter(({ name }) => name === answerTool);

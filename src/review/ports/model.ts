@@ -34,6 +34,10 @@ export interface AssistantMessage {
   calls: ToolCall[];
   /** The provider's own form of the turn, as JSON. It must go back unchanged, thinking blocks included. */
   native: unknown;
+  /** The model that wrote it, if that was the fallback. */
+  fallback?: string | undefined;
+  /** How the turn is weaker than what was asked for, in sentences for the record. */
+  warnings?: string[] | undefined;
 }
 
 export type Message = UserMessage | AssistantMessage;
@@ -47,6 +51,8 @@ export interface ModelRequest {
   answerTool: string;
   effort: Effort;
   maxTokens: number;
+  /** Asks the model that a refusal has offered, at that model's price. */
+  fallback?: string | undefined;
 }
 
 export type FailureCause =
@@ -69,8 +75,8 @@ export type ModelReply = { calls: Call[] } & (
   | { kind: 'turn'; message: AssistantMessage }
   /** The answer ran out of room (`output`) or the request did (`input`). */
   | { kind: 'cut'; limit: 'input' | 'output' }
-  /** A refusal or a broken turn. Nothing of it may be used, but asking again can work. */
-  | { kind: 'unusable'; reason: string }
+  /** A refusal or a broken turn. Nothing of it may be used, but asking again, or asking `fallback`, can work. */
+  | { kind: 'unusable'; reason: string; fallback?: string }
   /** Our own cap on spending does not allow the call. */
   | { kind: 'over-budget'; reason: string }
   | { kind: 'pending'; pending: Pending }
