@@ -71,7 +71,10 @@ export function sufferProviderFault(name, position, span) {
     const result = await review.run();
     expect(struck).toBe(true);
     expect(review.anthropic.requests.flatMap(({ refusal }) => refusal ?? [])).toEqual([]);
-    if (passes && span === 'once') return expectWhole(review, result);
+    if (passes && span === 'once') {
+      expect(result.warnings).toEqual(name === 'refusal' ? [expect.stringContaining('refused to answer')] : []);
+      return expectWhole(review, { ...result, warnings: [] });
+    }
 
     expectSafe(review, result);
     const { findings = [], unresolved = [] } = result.record ?? {};
