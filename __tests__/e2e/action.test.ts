@@ -18,7 +18,7 @@ test('a review sets the outputs, the summary, the annotations and the exit statu
     stderr: '',
     outputs: { verdict: 'BLOCK', 'exit-code': '2', complete: 'true' },
     masks: [API_KEY, 'read-only-token'],
-    warnings: [expect.stringContaining('pull-requests: write')],
+    warnings: [expect.stringContaining('pull-requests: write'), expect.stringContaining('will not count')],
     errors: [expect.stringContaining('This fails "fail-on: block"')],
     annotations: [
       expect.stringMatching(/^::error file=a.py::R7 \(high\), removed line 1: /),

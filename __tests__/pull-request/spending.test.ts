@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { covers, joinLedgers, ledgerOf, totalOf } from '../../src/pull-request/ledger.js';
 import { holds } from '../properties/seeded.js';
+import { commentPayload } from '../support/github-payloads.js';
 import { openReview, reviewer } from '../support/github-review.js';
 import { billed, counted } from '../support/github-spending.js';
 import { stageOf } from '../support/scripted-reviewer.js';
@@ -68,11 +69,8 @@ test('a run whose review is overwritten at once writes it again', async () => {
   await run();
   const { body } = sticky();
   push({ 'b.py': 'b = 1\n' });
-  const overwrite = () =>
-    github.disturb(/issues\/7\/comments$/, {
-      before: () => (sticky().body = body.replace('\n', '\nOf another run\n')),
-    });
-  github.disturb(EDIT, { before: overwrite });
+  const overwrite = () => (sticky().body = body.replace('\n', '\nOf another run\n'));
+  github.disturb(EDIT, { before: overwrite, body: commentPayload(sticky()) });
   await run();
   expectAllCounted(review);
 });

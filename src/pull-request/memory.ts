@@ -70,7 +70,7 @@ function joinStates(state: State, other: State): State {
   };
 }
 
-/** Two runs started `from` one memory. Ours takes in the other's findings, its maintainers' decisions and its spending. */
+/** Two runs started `from` one memory. Ours takes in the other's findings and its maintainers' decisions. */
 export function mergeMemories(from: Memory, ours: Memory, theirs: Memory): Memory {
   const posted = union(from.findings, theirs.findings).filter(({ reported }) => reported);
   return {
@@ -84,7 +84,6 @@ export function mergeMemories(from: Memory, ours: Memory, theirs: Memory): Memor
     dismissals: union(theirs.dismissals, ours.dismissals),
     accepted: ours.accepted ?? theirs.accepted,
     requested: ours.requested ?? theirs.requested,
-    dollars: ours.dollars + Math.max(0, theirs.dollars - from.dollars),
   };
 }
 
