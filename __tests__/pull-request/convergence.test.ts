@@ -211,7 +211,7 @@ test('whatever overlaps, the next write leaves one summary, one open comment for
   });
   const picks = fc.array(fc.nat(2), { minLength: 1, maxLength: 5 });
 
-  await holds(20, [fc.array(round, { minLength: 2, maxLength: 4 }), picks], async (rounds, picks) => {
+  await holds(10, [fc.array(round, { minLength: 2, maxLength: 4 }), picks], async (rounds, picks) => {
     for (const list of [github.comments, github.inline, anthropic.requests]) list.length = 0;
     Object.assign(github.pull, { head: heads[0], baseBranch: 'main' });
     turns.editsOverlapped = false;

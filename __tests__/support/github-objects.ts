@@ -17,13 +17,20 @@ export function gitObjects(directory) {
     return answers.get(key);
   };
   const fields = (output) => output.toString().split('\0').slice(0, -1);
-  const diff = (base, head) => git('diff', '-M', `${base}...${head}`);
+
+  /** One process gives the list of files and the patch, with an empty field between them. */
+  function compare(base, head) {
+    const output = git('diff', '-M', '--raw', '--patch', '-z', '--no-abbrev', `${base}...${head}`);
+    const gap = output.indexOf('\0\0');
+    return { raw: fields(output.subarray(0, gap + 1)), patch: output.subarray(gap + 2) };
+  }
+  const diff = (base, head) => compare(base, head).patch;
 
   function files(base, head) {
     const sections = diff(base, head)
       .toString()
       .split(/^(?=diff --git )/m);
-    const raw = fields(git('diff', '-M', '--raw', '-z', '--no-abbrev', `${base}...${head}`));
+    const { raw } = compare(base, head);
     const entries = [];
     while (raw.length > 0) {
       const [, , oldSha, newSha, [letter]] = raw.shift().split(' ');

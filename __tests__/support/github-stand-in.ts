@@ -112,6 +112,10 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
     },
   };
   const routes = githubRoutes(github, objects);
+  const patterns = Object.keys(routes).map((route) => [
+    route,
+    new RegExp(`^${route.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`),
+  ]);
 
   async function serve(request, response) {
     const url = new URL(request.url, `http://${request.headers.host}`);
@@ -143,8 +147,7 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
   function findRoute(method, pathname) {
     const prefix = enterprise ? /^\/api(\/v3(?!\/graphql)|(?=\/graphql$))/ : /^/;
     if (!prefix.test(pathname)) return {};
-    for (const route of Object.keys(routes)) {
-      const pattern = new RegExp(`^${route.replace(/\{(\w+)\}/g, '(?<$1>[^/]+)')}$`);
+    for (const [route, pattern] of patterns) {
       const match = pattern.exec(`${method} ${pathname.replace(prefix, '')}`);
       if (match) return { route, params: { ...match.groups } };
     }
