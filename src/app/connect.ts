@@ -14,7 +14,7 @@ export interface Connection {
   settings: Settings;
   /** Keeps each answer, so that a second run resumes the first. */
   journalDir?: string | undefined;
-  /** False does not wait for a busy provider. */
+  /** False waits only a few seconds for a busy provider. */
   patient?: boolean;
   /** Waits between retries, in place of the system's timer. */
   sleep?: (milliseconds: number) => Promise<void>;

@@ -56,7 +56,8 @@ export async function reviewChange(job: ReviewJob): Promise<ReviewRun> {
   return { kind: 'reviewed', record, memory: await writeMemory(memory, run, redactor) };
 }
 
-function notingWarnings(model: Model, warnings: Set<string>): Model {
+/** The same model, which adds to `warnings` whatever weakened one of its turns. */
+export function notingWarnings(model: Model, warnings: Set<string>): Model {
   const send: Model['send'] = async (request) => {
     const reply = await model.send(request);
     if (reply.kind === 'turn') for (const warning of reply.message.warnings ?? []) warnings.add(warning);

@@ -18,6 +18,11 @@ interface ChecksJob {
   onResult?: (result: CheckResult) => void;
 }
 
+/** Throws `InputError` when no check could run here. */
+export async function trySandbox(root: string, limits: Limits, env: Env): Promise<void> {
+  await Sandbox.open(root, limits, env, process.platform);
+}
+
 /** Runs the checks one after another, each in a sandbox of its own. */
 export async function runChecks(job: ChecksJob): Promise<ResultFile> {
   const { root, headSha, baseSha, env } = job;

@@ -86,6 +86,7 @@ export async function modelFrom(
   options: ModelOptions,
   settings: Settings,
   { env, cwd }: Io,
+  { patient = true } = {},
 ): Promise<((treeNote: string | null) => Model) | null> {
   const { connectAgent, connectAgentCommand, connectModel } = await import('../app/connect.js');
   const { agent, agentCommand: command, model: id = 'agent' } = options;
@@ -97,6 +98,11 @@ export async function modelFrom(
   const keys = { anthropicKey: env.ANTHROPIC_API_KEY ?? '', openaiKey: env.OPENAI_API_KEY ?? '' };
   const { apiKey, ready } = chooseProvider({ chosen: settings.provider, ...keys, env });
   if (options.offline || !ready) return null;
-  const model = await connectModel({ apiKey, env, settings, journalDir });
+  const model = await connectModel({ apiKey, env, settings, journalDir, patient });
   return () => model;
+}
+
+/** What is missing when `modelFrom` finds no key. */
+export function keyVariableOf({ provider }: Settings): string {
+  return provider === 'openai' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY';
 }

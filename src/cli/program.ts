@@ -9,6 +9,7 @@ import { SETTINGS } from '../settings/table.js';
 import { addBacktestCommand } from './commands/backtest.js';
 import { addChecksCommand } from './commands/checks.js';
 import { addCorpusCommand } from './commands/corpus.js';
+import { addDoctorCommand } from './commands/doctor.js';
 import { addEnvCommand } from './commands/env.js';
 import { addEvalCommand } from './commands/eval.js';
 import { addFixCommand } from './commands/fix.js';
@@ -21,6 +22,7 @@ import type { Io } from './io.js';
 const COMMANDS = [
   addReviewCommand,
   addInitCommand,
+  addDoctorCommand,
   addConfigCommand,
   addRulesCommand,
   addChecksCommand,

@@ -13,7 +13,7 @@ import { renderTerminal } from '../render/terminal/review.js';
 import { appendRecord, checkLogWritable } from '../store/decision-log.js';
 import { locateBase, readLocalChange, refuseJournalIn } from './change.js';
 import type { Io } from './io.js';
-import { modelFrom, type ModelOptions } from './options.js';
+import { keyVariableOf, modelFrom, type ModelOptions } from './options.js';
 import { checkOutputWritable, reportPending, writeOutput } from './output.js';
 import { settingsReader } from './settings.js';
 
@@ -104,9 +104,8 @@ export async function reviewOnce(file: string | undefined, options: ReviewOption
   const modelFor = settings.mode === 'off' ? null : await modelFrom(options, settings, io);
   const lacksKey = !modelFor && !options.offline && settings.mode !== 'off';
   if (lacksKey) {
-    const key = settings.provider === 'openai' ? 'OPENAI_API_KEY' : 'ANTHROPIC_API_KEY';
     io.note(
-      `${key} is not set, so only the detectors run. For the full review set it, or give --agent DIR to let a coding agent answer.`,
+      `${keyVariableOf(settings)} is not set, so only the detectors run. For the full review set it, or give --agent DIR to let a coding agent answer.`,
     );
   }
 

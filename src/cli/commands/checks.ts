@@ -3,6 +3,8 @@ import { InvalidArgumentError, type Command } from 'commander';
 import type { Io } from '../io.js';
 import { CONFIG_HELP } from '../options.js';
 
+export const DEFAULT_LIMITS = { memoryMegabytes: 4096, processes: 1024, diskMegabytes: 4096 };
+
 export function addChecksCommand(program: Command, io: Io): void {
   program
     .command('checks')
@@ -11,9 +13,14 @@ export function addChecksCommand(program: Command, io: Io): void {
     .requiredOption('--out <file>', 'where to write the result')
     .option('--head <ref>', 'the commit to check', 'HEAD')
     .option('--config <path>', CONFIG_HELP)
-    .option('--max-memory <MB>', 'memory for one check', wholeNumber, 4096)
-    .option('--max-processes <count>', 'processes and threads for one check', wholeNumber, 1024)
-    .option('--max-disk <MB>', "room for a check's copy of the tree, held in memory", wholeNumber, 4096)
+    .option('--max-memory <MB>', 'memory for one check', wholeNumber, DEFAULT_LIMITS.memoryMegabytes)
+    .option('--max-processes <count>', 'processes and threads for one check', wholeNumber, DEFAULT_LIMITS.processes)
+    .option(
+      '--max-disk <MB>',
+      "room for a check's copy of the tree, held in memory",
+      wholeNumber,
+      DEFAULT_LIMITS.diskMegabytes,
+    )
     .action(async (options: ChecksOptions) => {
       const { runChecksCommand } = await import('../checks.js');
       await runChecksCommand(options, io);

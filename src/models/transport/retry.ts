@@ -7,6 +7,7 @@ import type { Failure, ModelReply } from '../../review/ports/model.js';
 const RETRIES = 3;
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 16_000;
+const FEW_SECONDS_MS = 5000;
 
 /** How long a busy provider is waited for. Rate limits are counted by the minute. */
 const PATIENCE_MS = 60_000;
@@ -29,7 +30,7 @@ export type Attempt = ModelReply | { kind: 'fault'; fault: Fault; calls: Call[] 
 export interface Timing {
   /** For one turn, with all its attempts. */
   callSeconds: number;
-  /** False does not wait for a busy provider. */
+  /** False waits only a few seconds for a busy provider. */
   patient?: boolean | undefined;
   /** Takes the place of the real wait between attempts. */
   sleep?: ((ms: number) => Promise<void>) | undefined;
@@ -70,7 +71,8 @@ export function retrier({ callSeconds, patient = true, sleep = setTimeout }: Tim
 
       const { fault } = result;
       const delay = delayAfter(fault, { retries, billed: calls.length, waitedMs }, patient && !waitedInVain);
-      if (delay === null || workedMs + waitedMs + delay >= callSeconds * 1000) {
+      const leftMs = callSeconds * 1000 - workedMs - waitedMs;
+      if (delay === null || delay >= Math.min(leftMs, patient ? Infinity : FEW_SECONDS_MS)) {
         if (fault.lasting) lasting = fault.failure;
         waitedInVain ||= waitedMs >= PATIENCE_MS;
         return { kind: 'failure', failure: fault.failure, calls };
