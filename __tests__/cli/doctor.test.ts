@@ -52,8 +52,8 @@ describe('the provider', () => {
     [{ status: 400, message: `Odd ${API_KEY} \u001B[2J` }, /rejected the request \(Odd \[REDACTED\]/],
     [{ status: 400, message: 'Requires data retention' }, /set model to claude-opus-5-5/],
     [{ status: 429, headers: { 'retry-after': '45' } }, /run again in 45 seconds/],
-    [{ text: 'Ready!' }, /report_ready was not called\. A review needs a model that can call tools/],
-    [{ ...READY, input: {} }, /ready must be true or false/],
+    [{ text: 'Ready!' }, /report_ready was not called\. Set model to one that can call tools/],
+    [{ ...READY, input: {} }, /takes ready as true or false/],
   ])('that answers %j is an error, with no secret', async (script, message) => {
     server = await startAnthropic({ answer: () => script });
     const { status, stdout, stderr } = await doctor([], { anthropic: server });

@@ -34,7 +34,7 @@ export async function checkProvider(options: ModelOptions, settings: Settings, i
   });
   const read = (input: unknown) => ({
     value: null,
-    problems: inputSchema.safeParse(input).success ? [] : ['ready must be true or false'],
+    problems: inputSchema.safeParse(input).success ? [] : [`${TOOL} takes ready as true or false`],
   });
   const calls: Call[] = [];
   for (const text of QUESTIONS) {
@@ -45,10 +45,9 @@ export async function checkProvider(options: ModelOptions, settings: Settings, i
       read,
     });
     calls.push(...made);
-    if (setback?.kind === 'unusable') {
-      return [error(`${setback.message.replace(/\.$/, '')}. A review needs a model that can call tools.`)];
-    }
-    if (setback) return [error(setback.message)];
+    if (!setback) continue;
+    const remedy = setback.message.includes(TOOL) ? '. Set model to one that can call tools.' : '';
+    return [error(setback.message + remedy)];
   }
 
   const { dollars } = totalUsage(inStage('find', calls));

@@ -17,7 +17,7 @@ export interface Reader {
 }
 
 /** How to ask one model. No server announces the `Dialect` that it wants, so that is learned from what it refuses. */
-export interface Protocol<Dialect> {
+interface Protocol<Dialect> {
   service: Service;
   /** The model, as a warning names it. */
   name: string;
