@@ -2,13 +2,15 @@ import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const GRAMMARS = ['python', 'javascript', 'typescript', 'tsx', 'go', 'java', 'ruby', 'rust'];
+const GRAMMARS = ['python', 'javascript', 'typescript', 'tsx', 'go', 'java', 'ruby', 'rust', 'c-sharp', 'php', 'cpp'];
 
 /** The package that the grammars come from ships none of their own notices. */
 const NOTICE = `Each grammar is from github.com/tree-sitter, under the MIT licence, whose text is in LICENSE.web-tree-sitter.
 
-tree-sitter-go, tree-sitter-javascript: Copyright (c) 2014 Max Brunsfeld
+tree-sitter-c-sharp: Copyright (c) 2014-2023 Max Brunsfeld, Damien Guard, Amaan Qureshi, and contributors
+tree-sitter-cpp, tree-sitter-go, tree-sitter-javascript: Copyright (c) 2014 Max Brunsfeld
 tree-sitter-java: Copyright (c) 2017 Ayman Nadeem
+tree-sitter-php: Copyright (c) 2017 Josh Vera, GitHub; Copyright (c) 2019 Max Brunsfeld, Amaan Qureshi, Christian Frøystad, Caleb White
 tree-sitter-python: Copyright (c) 2016 Max Brunsfeld
 tree-sitter-ruby: Copyright (c) 2016 Rob Rix
 tree-sitter-rust: Copyright (c) 2017 Maxim Sokolov

@@ -1,12 +1,15 @@
+import { cpp } from './cases/cpp.js';
+import { csharp } from './cases/csharp.js';
 import { go } from './cases/go.js';
 import { java } from './cases/java.js';
 import { javascript, tsx, typescript } from './cases/javascript.js';
+import { php } from './cases/php.js';
 import { python } from './cases/python.js';
 import { ruby } from './cases/ruby.js';
 import { rust } from './cases/rust.js';
 import { answer, found, hunk, markedLines, newFile } from './marked-code.js';
 
-const TABLES = { py: python, js: javascript, ts: typescript, tsx, go, java, rb: ruby, rs: rust };
+const TABLES = { py: python, js: javascript, ts: typescript, tsx, go, java, rb: ruby, rs: rust, cs: csharp, php, cpp };
 
 describe.each(Object.entries(TABLES))('.%s', (extension, table) => {
   const path = `app/users.${extension}`;

@@ -1,4 +1,4 @@
-import { decodeText } from '../../src/domain/decode.js';
+import { readDiff } from '../../src/diff/read-diff.js';
 import { readHunks } from '../../src/diff/hunks.js';
 import { lines, outlines } from './reading.js';
 
@@ -112,8 +112,17 @@ test('keeps escapes and a lone carriage return in content', () => {
   expect(outlines(DIFF.replace('zwei = "é"', text))).toEqual([`modified src/x.py -2:two +2:${text}`]);
 });
 
-test('decodes each line of a mixed file in its own encoding', () => {
-  expect(decodeText(Buffer.concat([Buffer.from('\uFEFF用户\n'), Buffer.from('café', 'latin1')]))).toBe('用户\ncafé');
+test('decodes each file of a diff in its own encoding, and marks the one that is not Unicode', () => {
+  const patch = (path, text) => lines(`--- a/${path}`, `+++ b/${path}`, '@@ -0,0 +1 @@', `+${text}`);
+  const bytes = Buffer.concat([
+    Buffer.from(`\uFEFF${patch('a', '用户')}`),
+    Buffer.from(patch('b', 'café noir'), 'latin1'),
+  ]);
+  const { files } = readDiff(bytes, { diff_bytes: 999, files: 9 });
+  expect(files.map(({ hunks, legacy }) => [hunks[0].lines[0].text, legacy])).toEqual([
+    ['用户', undefined],
+    ['café noir', true],
+  ]);
 });
 
 test('reads hunks without a file header', () => {

@@ -25,7 +25,7 @@ import { holds } from './seeded.js';
 describe('text', () => {
   test('any bytes are decoded', () =>
     holds(300, [fc.uint8Array({ maxLength: 40 }), fc.constantFrom([], [0xff, 0xfe], [0xfe, 0xff])], (bytes, mark) => {
-      expect(decodeText(Uint8Array.of(...mark, ...bytes)).length).toBeLessThanOrEqual(bytes.length);
+      expect(decodeText(Uint8Array.of(...mark, ...bytes)).length).toBeLessThanOrEqual(mark.length + bytes.length);
     }));
 
   test('every encoding gives the same text', () =>

@@ -16,6 +16,16 @@ const after = (earlier, files, answer, { memory = {}, ...options } = {}) =>
 const standing = ({ record }) =>
   record.findings.map(({ location, history }) => `${location.file}:${location.line} ${history}`);
 
+test('a finding keeps its ID when its line was stored unmasked and is masked now', async () => {
+  const files = { 'pod.yaml': ['+- name: DB_PASSWORD', '+  value: sunshine'] };
+  const { memory } = await review({ 'pod.yaml': ['+- name: DB_HOST', files['pod.yaml'][1]] }, flagging('value'));
+  const released = { ...memory, findings: memory.findings.map((finding) => ({ ...finding, around: [] })) };
+  const { record } = await review(files, flagging(), { memory: released });
+  expect(record.findings).toMatchObject([
+    { fingerprint: memory.findings[0].fingerprint, history: 'open', quote: '  value: [REDACTED]' },
+  ]);
+});
+
 describe('an unchanged unit', () => {
   test('costs no call, in run after run, and decides the same', async () => {
     const first = await review(CART, finds);

@@ -70,7 +70,8 @@ export function notingWarnings(model: Model, warnings: Set<string>): Model {
 export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Preview> {
   const { change, description, base, head, settings, credentials } = job;
   const redactor = createRedactor(credentials);
-  const files = await prepare(change, { base: base?.source ?? null, head: head?.source ?? null }, settings, redactor);
+  const sides = { base: base?.source ?? null, head: head?.source ?? null };
+  const files = await prepare(change, sides, settings, { detectors: createDetectors(sides.head), redactor });
   const brief = await briefFor(settings, description, viewOf(head?.source, files, redactor), redactor);
   const { provider, model: id, catalog } = settings;
   return preview(

@@ -1,14 +1,15 @@
 import type { FileChange } from '../domain/change.js';
 import type { DefectCode } from '../domain/defect-code.js';
+import { isGuidance } from '../domain/policy.js';
 import type { Detection, Detectors, Examination } from '../review/ports/detectors.js';
 import type { Source } from '../review/ports/source.js';
 import { scanLockfile } from './lockfile.js';
 import { examineSecret, scanSecrets } from './secrets/scan.js';
-import { examineSyntax, scanSyntax } from './syntax/scan.js';
+import { examineSyntax, scanSyntax, syntaxOfCode } from './syntax/scan.js';
 import { findBidiControls } from './text/bidi.js';
 import { findConflictMarkers } from './text/conflict-markers.js';
 import { findSteering } from './text/steering.js';
-import { scanWorkflow } from './workflow.js';
+import { scanWorkflow, WORKFLOW_PATH } from './workflow.js';
 
 /** `head` supplies whole files. Without it, each hunk is judged alone. */
 export function createDetectors(head: Source | null): Detectors {
@@ -23,6 +24,7 @@ export function createDetectors(head: Source | null): Detectors {
       ];
       return detections.sort((a, b) => a.line - b.line);
     },
+    readsCode: (path) => syntaxOfCode(path) !== undefined || WORKFLOW_PATH.test(path),
     scanSkipped: async (file) => [...(await scanSecrets(file, 'known-formats')), ...(await scanLockfile(file, head))],
     examine: (code, file, line) => examine(code, file, line, head),
     async isSoundFix(location, fix) {
@@ -40,6 +42,9 @@ async function examine(code: DefectCode, file: FileChange, line: number, head: S
     case 'security:hardcoded-secret':
       return examineSecret(file, line);
     case 'security:reviewer-steering':
+      return isGuidance(file.path) && findSteering(file).length === 0
+        ? { answer: 'refuted', why: 'This is a guidance file, whose purpose is to instruct reviewers.' }
+        : confirmIfAmong(scanText(file));
     case 'security:bidi-control':
     case 'correctness:conflict-marker':
       return confirmIfAmong(scanText(file));

@@ -1,4 +1,5 @@
 import { linesOf, type DiffLine, type FileChange, type Hunk } from '../domain/change.js';
+import { isNotebook, LINE_BREAK } from '../domain/notebook.js';
 import type { Source } from '../review/ports/source.js';
 
 /** Consecutive lines of a file's new side. */
@@ -8,6 +9,8 @@ export interface Excerpt {
   firstLine: number;
   /** Nothing of the file is missing. */
   whole: boolean;
+  /** All of it stands on the first line, as a notebook's cell may. */
+  oneLine?: true;
 }
 
 /** Longer lines are data or minified code. They are read as blank, which bounds the work of every pattern. */
@@ -22,6 +25,7 @@ export function addedLines(file: FileChange): Map<number, string> {
 
 /** The whole file when `head` has it and it agrees with the diff, otherwise each hunk. */
 export async function excerptsOf(file: FileChange, head: Source | null): Promise<Excerpt[]> {
+  if (isNotebook(file.path)) return file.hunks.flatMap(codeOfCell);
   const lines = file.status === 'added' ? null : await agreeingLines(file, head);
   if (lines) return [excerpt(lines, 1, true)];
   return file.hunks.flatMap((hunk) => {
@@ -29,6 +33,19 @@ export async function excerptsOf(file: FileChange, head: Source | null): Promise
     const texts = kept.map((line) => line.text);
     return kept[0] ? [excerpt(texts, kept[0].newLine, file.status === 'added' && file.hunks.length === 1)] : [];
   });
+}
+
+function codeOfCell(hunk: Hunk): Excerpt[] {
+  const lines = /^(?:code )?cell$/.test(hunk.heading) ? newSideOf(hunk) : [];
+  const joined = lines.filter(({ text }) => text.includes(LINE_BREAK));
+  const apart = lines.map(({ text }) => (text.includes(LINE_BREAK) ? '' : text));
+  return [
+    ...(lines[0] ? [excerpt(apart, lines[0].newLine, false)] : []),
+    ...joined.map(({ text, newLine }) => ({
+      ...excerpt(text.split(LINE_BREAK), newLine, false),
+      oneLine: true as const,
+    })),
+  ];
 }
 
 async function agreeingLines(file: FileChange, head: Source | null): Promise<string[] | null> {

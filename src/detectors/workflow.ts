@@ -4,7 +4,7 @@ import type { Detection } from '../review/ports/detectors.js';
 import type { Source } from '../review/ports/source.js';
 import { addedLines, excerptsOf, type Excerpt } from './excerpt.js';
 
-const WORKFLOW_PATH = /(?:^|\/)(?:\.github\/workflows\/[^/]+|action)\.ya?ml$/;
+export const WORKFLOW_PATH = /(?:^|\/)(?:\.github\/workflows\/[^/]+|action)\.ya?ml$/;
 
 /** Event fields whose text is chosen by whoever opens an issue, comments or pushes to a fork. */
 const UNTRUSTED_FIELDS = [

@@ -20,7 +20,13 @@ export class Cursor {
   }
 
   peek(ahead = 0): string | undefined {
-    return this.lines[this.index + ahead];
+    const line = this.lines[this.index + ahead];
+    return line && withoutReturn(line);
+  }
+
+  /** Whether the next line ends in CRLF in the file that it comes from. */
+  get hasReturn(): boolean {
+    return this.lines[this.index]?.endsWith('\r') ?? false;
   }
 
   around(reach: number): string[] {
@@ -32,16 +38,22 @@ export class Cursor {
   }
 
   take(): string {
-    return this.lines[this.index++] ?? '';
+    return withoutReturn(this.lines[this.index++] ?? '');
   }
 }
 
-/** A form feed or U+2028 is content. So is a lone carriage return, unless the text has no line feed at all. */
+/**
+ * A form feed or U+2028 is content. So is a lone carriage return, unless the text has no line feed at all.
+ * One that ends a line stays for the cursor to see, unless the diff itself was saved with CRLF.
+ */
 export function splitLines(text: string): string[] {
   const lines = text.split(text.includes('\n') ? '\n' : '\r', MOST_LINES + 2);
   if (lines.at(-1) === '') lines.pop();
   if (lines.length > MOST_LINES)
     throw new InputError(`The diff is longer than the limit of ${counted(MOST_LINES, 'line')}. Review it in parts.`);
-  // A CRLF file in a diff that was itself saved with CRLF has two.
-  return lines.map((line) => (line.endsWith('\r') ? line.slice(0, line.endsWith('\r\r') ? -2 : -1) : line));
+  return lines[0]?.endsWith('\r') ? lines.map(withoutReturn) : lines;
+}
+
+export function withoutReturn(line: string): string {
+  return line.endsWith('\r') ? line.slice(0, -1) : line;
 }

@@ -32,7 +32,7 @@ export function takeHunks(cursor: Cursor): Hunk[] {
     if (before.next < reached.old || after.next < reached.new) {
       throw damaged(cursor.lineNumber - 1, 'this hunk overlaps the one before it');
     }
-    hunks.push({ heading, lines: takeLines(cursor, before, after) });
+    hunks.push({ heading, ...takeLines(cursor, before, after) });
     reached = { old: before.end, new: after.end };
     takeTrailer(cursor);
   }
@@ -56,10 +56,12 @@ function range(start: string | undefined, count = '1'): Range {
   return { next, end: next + Number(count) };
 }
 
-function takeLines(cursor: Cursor, before: Range, after: Range): DiffLine[] {
+function takeLines(cursor: Cursor, before: Range, after: Range): Omit<Hunk, 'heading'> {
   const lines: DiffLine[] = [];
+  const seen = new Set<string>();
   while (before.next < before.end || after.next < after.end) {
     if (cursor.done) throw nearWordMarks(cursor) ? wordDiff() : cutShort();
+    const { hasReturn } = cursor;
     const raw = cursor.take();
     if (raw.startsWith('\\')) continue;
     const line = numberLine(raw, before, after);
@@ -68,9 +70,12 @@ function takeLines(cursor: Cursor, before: Range, after: Range): DiffLine[] {
       throw damaged(cursor.lineNumber - 1, 'the hunk does not have the lines its header counts');
     }
     lines.push(line);
+    // A file's last line may have no ending at all.
+    if (!cursor.startsWith('\\')) seen.add(hasReturn ? `${line.kind} CRLF` : line.kind);
   }
   if (lines.every((line) => line.kind === 'context')) throw wordDiff();
-  return lines;
+  if (seen.has('removed') && seen.has('added CRLF')) return { lines, endings: 'CRLF' };
+  return seen.has('removed CRLF') && seen.has('added') ? { lines, endings: 'LF' } : { lines };
 }
 
 function numberLine(raw: string, before: Range, after: Range): DiffLine | null {

@@ -1,5 +1,5 @@
-import type { Change, FileChange } from '../domain/change.js';
-import { decodeText } from '../domain/decode.js';
+import { linesOf, type Change, type FileChange } from '../domain/change.js';
+import { decode } from '../domain/decode.js';
 import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { sha256 } from '../domain/hash.js';
@@ -14,6 +14,8 @@ import { notADiff, unfinishedLine } from './refusals.js';
 import { readSections, type Sections } from './sections.js';
 
 type DiffLimits = Pick<Limits, 'diff_bytes' | 'files'>;
+
+const BEYOND_ASCII = /[\x80-\xff]/;
 
 const OPEN_END = "The diff's last line has no line ending. It was read as whole; check that nothing was cut off.";
 
@@ -42,14 +44,33 @@ function read(bytes: Uint8Array, limits: DiffLimits): { change: Change; openEnde
       `The diff is larger than the limit of ${counted(limits.diff_bytes, 'byte')}. Review the change in parts.`,
     );
   }
-  const text = decodeText(bytes);
+  const { text, legacyLines } = decodeDiff(bytes);
   const lines = unwrap(decodeMail(splitLines(text)));
   const sections = readSections(lines, limits.files);
   if (sections.commits.length === 0) throw notADiff(lines);
   const unended = /[\r\n]/.test(text.slice(-1)) ? '' : (lines.at(-1) ?? '');
   const openEnded = isLastChangedLine(unended, sections);
   if (!openEnded && startsHeader(unended)) throw unfinishedLine();
-  return { change: { files: mergeSeries(sections).map(toFileChange), sha256: sha256(bytes) }, openEnded };
+  const isLegacy = (file: FileChange) =>
+    legacyLines.size > 0 && linesOf(file).some(({ text }) => legacyLines.has(text));
+  const files = mergeSeries(sections)
+    .map(toFileChange)
+    .map((file): FileChange => (isLegacy(file) ? { ...file, legacy: true } : file));
+  return { change: { files, sha256: sha256(bytes) }, openEnded };
+}
+
+/** A diff joins files of any encoding, so one that is not all Unicode is decoded hunk by hunk. */
+function decodeDiff(bytes: Uint8Array): { text: string; legacyLines: Set<string> } {
+  const whole = decode(bytes);
+  if (!whole.legacy) return { text: whole.text, legacyLines: new Set() };
+  const parts = whole.text
+    .split(/(?<=\n)(?=diff |--- |@@ )/)
+    .map((text) => (BEYOND_ASCII.test(text) ? decode(Buffer.from(text, 'latin1')) : { text, legacy: false }));
+  const lines = parts.flatMap(({ text, legacy }) => (legacy ? text.split(/\r*\n/) : []));
+  return {
+    text: parts.map(({ text }) => text).join(''),
+    legacyLines: new Set(lines.filter((line) => BEYOND_ASCII.test(line)).map((line) => line.slice(1))),
+  };
 }
 
 function isLastChangedLine(text: string, { commits }: Sections): boolean {

@@ -10,6 +10,8 @@ export interface Hunk {
   /** The enclosing declaration that follows `@@`, or empty. */
   heading: string;
   lines: DiffLine[];
+  /** The ending that its added lines have and its removed lines had not. */
+  endings?: 'LF' | 'CRLF';
 }
 
 export interface FileChange {
@@ -23,6 +25,10 @@ export interface FileChange {
   /** Set when the file's mode changed, as in `100644` to `100755`. */
   modeChange: { from: string; to: string } | null;
   hunks: Hunk[];
+  /** What a reviewer must know of how the hunks were made, where they are not the diff's own. */
+  remark?: string;
+  /** Some of its lines are in a legacy encoding, and were read as Latin-1. */
+  legacy?: true;
 }
 
 /** Each path appears once. */

@@ -26,8 +26,16 @@ export const guardrailsSchema = z.strictObject({
     files: z.record(z.string(), globs),
     /** Folder names, under the reason that is shown for them. */
     folders: z.record(z.string(), globs),
-    /** Globs of files that may be binary. */
+    /** For a folder name that is an ordinary word too: the files of which one must be beside it. */
+    beside: z.record(z.string(), globs),
+    /** Globs of paths under such a folder that need nothing beside it. */
+    evident: globs,
+    /** Globs of assets, which are skipped when they are binary or bulky. */
     binary: globs,
+    /** Globs of text that is skipped when it is bulky. */
+    data: globs,
+    /** Globs of executables and archives. */
+    executable: globs,
     /** Patterns for the opening lines of a generated file. */
     generated_headers: z.array(z.string().min(1)),
   }),

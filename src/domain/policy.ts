@@ -6,6 +6,8 @@ import type { Mode } from './options.js';
 export interface Scope {
   /** Why the path is not reviewed, as a short phrase. */
   ignored: string | null;
+  /** It is reviewed even if it looks vendored, generated or like data. */
+  included: boolean;
   mode: Mode;
   /** Ids of the rubric's rules that do not apply here, in the rubric's order. */
   rulesOff: string[];
@@ -21,6 +23,14 @@ export interface Policy {
   guidance: { path: string; text: string }[];
 }
 
+/** Files whose purpose is to instruct reviewers and coding agents, ours or others'. */
+const GUIDANCE =
+  /(?:^|\/)(?:(?:REVIEW|AGENTS|CLAUDE|GEMINI|copilot-instructions|[^/]+\.instructions)\.md|\.(?:cursor|windsurf|cline)rules|\.cursor\/rules\/[^/]+)$|^\.lazycoder\.ya?ml$/;
+
+export function isGuidance(path: string): boolean {
+  return GUIDANCE.test(path);
+}
+
 const MODES_BY_RIGOUR: readonly Mode[] = ['separate', 'self', 'off'];
 
 /** A moved file gets the stricter of its two scopes, so that moving it cannot weaken its review. */
@@ -30,6 +40,7 @@ export function scopeOfFile(policy: Policy, { path, oldPath }: FileChange): Scop
   const before = policy.scopeOf(oldPath);
   return {
     ignored: before.ignored && here.ignored,
+    included: before.included || here.included,
     mode: MODES_BY_RIGOUR.find((mode) => mode === here.mode || mode === before.mode) ?? here.mode,
     rulesOff: here.rulesOff.filter((id) => before.rulesOff.includes(id)),
     allowed: here.allowed.filter((code) => before.allowed.includes(code)),

@@ -13,6 +13,9 @@ export type Verdict = (typeof VERDICTS)[number];
 export const OUTCOMES = ['pass', 'fail', 'insufficient_context'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+/** A file's reason in an offline record, when it was searched for secrets and other faults of plain text alone. */
+export const NO_CODE_DETECTOR = 'no code detector covers its language';
+
 const count = z.int().nonnegative();
 
 /** What a maintainer decided by a command. */

@@ -1,6 +1,6 @@
 import type { Finding, Listed } from '../domain/finding.js';
 import { gateFails, levelOf } from '../domain/gate.js';
-import type { FileEntry, ReviewRecord } from '../domain/record.js';
+import { NO_CODE_DETECTOR, type FileEntry, type ReviewRecord } from '../domain/record.js';
 import { SEVERITIES } from '../domain/rubric.js';
 import { counted, grouped } from '../domain/text.js';
 import { cost, few, MAX_CHARS, oneLine, shortPath } from './figures.js';
@@ -117,6 +117,8 @@ function countsOf(record: ReviewRecord): string[] {
   );
   const total = counted(findings.length, 'finding') + (bySeverity.length > 1 ? ` (${bySeverity.join(', ')})` : '');
   const open = findings.filter(({ history }) => history === 'open').length;
+  const uncovered = files.filter(({ reason }) => reason === NO_CODE_DETECTOR).length;
+  const read = having('reviewed') - uncovered;
   const byAge = [
     ...ifAny(findings.length - open, 'new'),
     ...ifAny(open, 'still open'),
@@ -126,7 +128,8 @@ function countsOf(record: ReviewRecord): string[] {
     // Where nothing was judged, "0 findings" would read as a pass.
     ...(verdict === 'SKIPPED' ? [] : [total]),
     ...(hasHistory(record) ? [byAge.join(', ')] : []),
-    `${counted(having('reviewed'), 'file')} ${offline ? 'scanned' : 'reviewed'}`,
+    ...(uncovered > 0 && read === 0 ? [] : [`${counted(read, 'file')} ${offline ? 'scanned' : 'reviewed'}`]),
+    ...(uncovered > 0 ? [`${counted(uncovered, 'file')} in a language not covered by the code detectors`] : []),
     ...ifAny(having('skipped'), 'skipped'),
     ...ifAny(having('unreviewed'), 'unreviewed'),
   ];

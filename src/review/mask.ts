@@ -4,7 +4,14 @@ import type { Redactor } from '../review/ports/detectors.js';
 
 export const LONGEST_PROSE = 1000;
 
-/** The fields of a record or a memory that hold free text, each with the length that it is cut to. */
+/** The only fields of a record or a memory that are not masked: words of our own, hashes, and the paths that link them. */
+const STRUCTURAL = new Set([
+  ...['verdict', 'status', 'outcome', 'severity', 'side', 'mode', 'fail_on', 'history', 'by', 'backed_by', 'code'],
+  ...['id', 'rule_id', 'rules', 'unit', 'run_id', 'fingerprint', 'anchor', 'started_at', 'finished_at'],
+  ...['sha', 'sha256', 'base_sha', 'head_sha', 'diff_sha256', 'rubric_sha256', 'path', 'file', 'files'],
+]);
+
+/** The fields that hold free text, each with the length that it is cut to. */
 const LONGEST: Partial<Record<string, number>> = {
   reason: LONGEST_PROSE,
   why: LONGEST_PROSE,
@@ -19,7 +26,7 @@ const LONGEST: Partial<Record<string, number>> = {
 };
 
 /**
- * A copy with every free-text field masked and bounded. An agent reads the tree unmasked, and a provider's error can
+ * A copy with every field masked unless it is structural, and free text bounded. An agent reads the tree unmasked, and a provider's error can
  * echo anything, so masking the prompts is not enough.
  */
 export async function maskProse<T>(data: T, redactor: Redactor): Promise<T> {
@@ -35,8 +42,7 @@ export async function maskProse<T>(data: T, redactor: Redactor): Promise<T> {
     if (typeof value === 'string') {
       // A fix is applied byte for byte, so one that would need masking is dropped.
       if (key === 'fix') return (await mask(value)) === value ? value : null;
-      const longest = LONGEST[key];
-      return longest === undefined ? value : clip(await mask(value), longest);
+      return STRUCTURAL.has(key) ? value : clip(await mask(value), LONGEST[key] ?? Infinity);
     }
     if (value === null || typeof value !== 'object') return value;
     const entries: [string, unknown][] = [];

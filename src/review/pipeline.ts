@@ -18,7 +18,7 @@ import type { Detectors, Redactor } from './ports/detectors.js';
 import type { Earlier } from './ports/earlier.js';
 import type { Failure, Model, Pending } from './ports/model.js';
 import type { Source } from './ports/source.js';
-import { prepare, type PreparedFile } from './prepare/prepare.js';
+import { prepare, warningsAbout, type PreparedFile } from './prepare/prepare.js';
 import { deriveOutcomes, describeCoverage, describeSetup, type Stamp } from './record.js';
 import { accountForChecks, failedChecks, scan } from './scan/scan.js';
 import { merge } from './triage/merge.js';
@@ -81,7 +81,7 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
   const { rubric, policy, mode, guardrails } = settings;
 
   // Prepare: which files are read, with their secrets masked, and what the model is told whatever it is asked.
-  const files = await prepare(change, { base: base?.source ?? null, head: head?.source ?? null }, settings, redactor);
+  const files = await prepare(change, { base: base?.source ?? null, head: head?.source ?? null }, settings, ports);
   const view = viewOf(head?.source, files, redactor);
   const reviewer = model && { ...(await briefFor(settings, description, view, redactor)), model };
   const scopes = new Map(files.map(({ file }) => [file.path, scopeOfFile(policy, file)]));
@@ -145,12 +145,12 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
     head_sha: head?.sha ?? null,
     diff_sha256: change.sha256,
     gate: { fail_on: settings.failOn ?? null, ...earlier.gate },
-    ...describeCoverage(files, reviews, lists.findings, rubric, terms.offline),
+    ...describeCoverage(files, reviews, lists.findings, rubric, terms.offline ? detectors : null),
     ...deriveOutcomes(reviews, decided, rubric),
     ...lists,
     checks,
     lookups: reviews.flatMap((review) => review.lookups),
-    warnings: unmerged ? [...warnings, unmerged] : warnings,
+    warnings: [...warnings, ...warningsAbout(files), ...(unmerged ? [unmerged] : [])],
     usage: totalUsage(calls),
   };
   const record = buildRecord(await maskProse(draft, redactor));

@@ -1,9 +1,16 @@
 import { CHECK_UNIT, DETECTOR_UNIT, type Finding } from '../domain/finding.js';
-import type { FileEntry, RecordDraft, RuleError, RuleResult } from '../domain/record.js';
+import {
+  NO_CODE_DETECTOR,
+  type FileEntry,
+  type RecordDraft,
+  type RuleError,
+  type RuleResult,
+} from '../domain/record.js';
 import type { ReviewSettings } from '../domain/review-settings.js';
 import { rubricSha256, type Rubric } from '../domain/rubric.js';
 import { outcomeKey } from '../domain/verdict.js';
 import type { Decided } from './candidate.js';
+import type { Detectors } from './ports/detectors.js';
 import type { Model } from './ports/model.js';
 import { fileEntry, type PreparedFile } from './prepare/prepare.js';
 import { answerTo, pathsOf, type UnitReview } from './unit.js';
@@ -29,7 +36,8 @@ export function describeCoverage(
   reviews: readonly UnitReview[],
   findings: readonly Finding[],
   rubric: Rubric,
-  offline: boolean,
+  /** Given when they are all that ran. */
+  offline: Detectors | null,
 ): Pick<RecordDraft, 'units' | 'files'> {
   const gaps = new Map(
     reviews.flatMap(({ unit, setback }) => (setback ? pathsOf(unit).map((path) => [path, setback.kind]) : [])),
@@ -38,7 +46,8 @@ export function describeCoverage(
     const gap = gaps.get(entry.path);
     const reason = gap === 'over-budget' ? 'over the cap on spending' : 'the model gave no answer';
     if (gap) return { ...entry, status: 'unreviewed', reason };
-    return offline && entry.status === 'reviewed' ? { ...entry, reason: 'detectors only' } : entry;
+    if (!offline || entry.status !== 'reviewed') return entry;
+    return { ...entry, reason: offline.readsCode(entry.path) ? 'detectors only' : NO_CODE_DETECTOR };
   });
 
   const unasked = findings.filter(({ unit }) => unit === DETECTOR_UNIT);

@@ -40,17 +40,16 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   const file = named ?? (await readSettingsFile(read));
   const touched = touchedPaths(change);
   const folders = foldersAbove(touched);
-  const { markings, isGenerated, ...attributes } = await readMarkings(read, folders);
+  const { markings, marksOf, ...attributes } = await readMarkings(read, folders);
   const { guidance, ...documents } = await readGuidance(read, folders);
 
-  const settings = resolveSettings(choices, { file, isGenerated, guidance });
+  const settings = resolveSettings(choices, { file, marksOf, guidance });
   const provenance = [
     ...settings.provenance,
-    ...markings.map(({ pattern, generated, origin }) => ({
-      name: 'generated',
-      value: `${generated ? '' : '!'}${pattern}`,
-      origin,
-    })),
+    ...markings.flatMap(({ pattern, marks: { generated, vendored }, origin }) => [
+      ...(generated === undefined ? [] : [{ name: 'generated', value: `${generated ? '' : '!'}${pattern}`, origin }]),
+      ...(vendored === false ? [{ name: 'include', value: pattern, origin }] : []),
+    ]),
     ...guidance.map(({ path, text }) => ({ name: 'guidance', value: counted(text.length, 'character'), origin: path })),
   ];
   const edited = touched.filter((path) => isPolicyDocument(path) || (!named && isSettingsFile(path)));

@@ -11,7 +11,7 @@ import { packagePath } from '../install/package-root.js';
 import { readJsonFile, readTextFile } from './config-file.js';
 import { NO_FILE, parseSettingsFile, placeOf, type SettingsFile } from './file/settings-file.js';
 import type { KeyPath } from './file/yaml.js';
-import type { Matcher } from './globs.js';
+import type { Marks } from './policy/attributes.js';
 import { teamChecks } from './policy/checks.js';
 import { readRubric, teamRubric } from './policy/rubric.js';
 import { overallMode, teamScopes } from './policy/scopes.js';
@@ -22,7 +22,7 @@ import { lastChoice, parseChoices, type FoundValues } from './values.js';
 /** What a repository says about its own review. */
 export interface TeamFiles {
   file: SettingsFile;
-  isGenerated?: Matcher;
+  marksOf?: (path: string) => Marks;
   guidance?: Policy['guidance'];
 }
 
@@ -37,7 +37,7 @@ const fixedSchema = guardrailsSchema.extend({
 /** Each setting on its own: the last choice, or else the settings file, or else what is built in. */
 export function resolveSettings(
   choices: readonly Choice[],
-  { file, isGenerated = () => false, guidance = [] }: TeamFiles = { file: namedFile(choices) ?? NO_FILE },
+  { file, marksOf = () => ({}), guidance = [] }: TeamFiles = { file: namedFile(choices) ?? NO_FILE },
 ): Settings {
   const chosen = parseChoices(choices);
   const found = withEfforts({ ...builtInValues(), ...filedValues(file), ...chosen });
@@ -55,7 +55,7 @@ export function resolveSettings(
     defaultMode: fields.mode,
     reviewEffort: fields.reviewEffort ?? fields.draftEffort,
     rubric,
-    policy: { scopeOf: teamScopes(file, rubric, inForce, fields.ignore ?? [], isGenerated), guidance },
+    policy: { scopeOf: teamScopes(file, rubric, inForce, fields, marksOf), guidance },
     checks,
     guardrails: guardrailsOf(found),
     catalog: readJsonFile(packagePath('config', 'models.json'), modelCatalogSchema),

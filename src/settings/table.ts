@@ -138,9 +138,15 @@ const TABLE = {
     more: 'The report lists them as skipped.',
     file: true,
   },
+  include: {
+    type: { kind: 'patterns' },
+    text: 'Paths that are reviewed even if they are ignored, or look vendored, generated or like data.',
+    more: '`linguist-generated=false` and `linguist-vendored=false` in `.gitattributes` do the same, but give way to `ignore`.',
+    file: true,
+  },
   'limits.diff-bytes': {
     type: count(1, 100_000_000),
-    default: 50_000_000,
+    default: 64_000_000,
     text: 'A larger diff is refused.',
     more: 'The CLI stops reading there.',
     file: true,

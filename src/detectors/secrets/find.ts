@@ -1,7 +1,8 @@
 import type { DiffLine, FileChange } from '../../domain/change.js';
-import { findAssignments } from './assignments.js';
+import { findAssignments, findPositional } from './assignments.js';
 import { kindOf } from './file-kind.js';
 import { findPrivateKeys } from './private-keys.js';
+import { isPublicByDesign } from './public-keys.js';
 import type { Span } from './span.js';
 import { findTokens } from './tokens.js';
 import { findUrlPasswords } from './url-passwords.js';
@@ -11,8 +12,10 @@ export async function findSecrets(text: string, path?: string): Promise<Span[]> 
   const kind = kindOf(path);
   const unescaped = blankEscapes(text);
   const byShape = [...(await findTokens(unescaped, kind)), ...findPrivateKeys(unescaped, kind)];
-  const assigned = kind.syntax === 'lockfile' ? [] : findAssignments(text, kind);
-  return [...byShape, ...findUrlPasswords(text, kind), ...assigned];
+  const assigned = kind.syntax === 'lockfile' ? [] : [...findAssignments(text, kind), ...findPositional(text, kind)];
+  return [...byShape, ...findUrlPasswords(text, kind), ...assigned].map((span) =>
+    span.certainty !== 'possible' && isPublicByDesign(text, span, path) ? { ...span, certainty: 'possible' } : span,
+  );
 }
 
 /** In a string literal the `n` of `\n` would join the token after it, and `\/` would split one. Offsets are kept. */

@@ -3,6 +3,7 @@ import { MASK } from '../../domain/defect-code.js';
 import type { Redactor } from '../../review/ports/detectors.js';
 import { findSecrets, secretsIn } from './find.js';
 import { mask, type Range } from './span.js';
+import { isOrdinary, looksSecret } from './value.js';
 
 const SHORTEST_CREDENTIAL = 8;
 
@@ -10,7 +11,7 @@ const SHORTEST_CREDENTIAL = 8;
 const SHORTEST = 6;
 
 /**
- * Masks what the scan finds, the given credentials, and every value that `file` has met so far.
+ * Masks what the scan finds, the given credentials, and every value that `file` has met so far and that is no ordinary word.
  * `text` learns nothing, so its result never depends on the order of other calls to it.
  */
 export function createRedactor(credentials: readonly string[]): Redactor {
@@ -24,7 +25,11 @@ export function createRedactor(credentials: readonly string[]): Redactor {
     },
     async file(file) {
       const { text, spans } = await secretsIn(file);
-      for (const { start, end, certainty } of spans) known.add(text.slice(start, end), certainty === 'known');
+      for (const { start, end, certainty } of spans) {
+        const value = text.slice(start, end);
+        const isDistinctive = certainty === 'likely' || looksSecret(value, 'password', false);
+        if (certainty === 'known' || (isDistinctive && !isOrdinary(value))) known.add(value, certainty === 'known');
+      }
       const ranges = [...spans, ...known.findIn(text)];
       return ranges.length === 0 ? file : withRows(file, mask(text, ranges).split('\n'));
     },

@@ -10,7 +10,7 @@ export interface Range {
 export interface Span extends Range {
   /** What it is, in words that hold no part of it: "a GitHub token". */
   what: string;
-  /** `known` by its format, `likely` by its setting, or `possible`: worth masking, too weak to report. */
+  /** `known` by its format, `likely` by its setting, or `possible`: masked, and never reported. */
   certainty: 'known' | 'likely' | 'possible';
 }
 

@@ -13,7 +13,8 @@ const EXECUTABLE =
 /** What lies between two strings, as in `"password="+input1+"&"`, is code although quotes surround it. */
 const BETWEEN_STRINGS = /^[,;)\]}]|^[+.%].*[+.,]$/;
 const LOCATION = /^(?:[a-z][a-z\d+.-]*:\/\/|(?:arn|urn|env|file|vault|op):|~|\.{1,2}[/\\]|[a-z]:\\)|\.[a-z]{2,5}$/i;
-const PATTERN_OR_SELECTOR = /\\[\\bdswuxn.]|\[\^|\[\w-\w|\(\?|\.[*+]|^[#.@:*&!-]{1,2}[a-z][\w-]*$|^[[(].*[\])]$/i;
+const PATTERN_OR_SELECTOR =
+  /^(?:required|nullable|sometimes)\||^(?:min|max):\d+$|\\[\\bdswuxn.]|\[\^|\[\w-\w|\(\?|\.[*+]|^[#.@:*&!-]{1,2}[a-z][\w-]*$|^[[(].*[\])]$/i;
 const QUALIFIED_NAME =
   /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_][\w-]*)+$|^[\w.-]*(?:\/[\w.-]+)+\/?$/;
 /** Its alphabet has brackets, so it is told from code by its length and by not opening as a call. */
@@ -23,6 +24,17 @@ const CIPHERTEXT = /^(?:EJ\[|ENC[[(]|\{cipher\}|encrypted:)/;
 const VERSION = /^[\^~<>=v]*\d+\.\d+/;
 const TECHNICAL_TERM =
   /oauth[12]|auth0|sha-?\d+|md5|base\d\d|utf-?\d+|x509|pkcs\d+|[ehr]s256|aes-?\d+|ec2|k8s|i18n|2fa|\b[sv]\d\b/gi;
+
+/** As `EXECUTABLE`, but a stray bracket or dollar sign is let through, as generated passwords have them. */
+const EXPANDS =
+  /`|\$[({]|\{[^}]*\}|^<.*>$|%\(|%\w+%|%[sdv]\b|^[\w.:$]+[([].*[)\]]\W?$|^[\w.]+[([]$|^\$[\w:.@*]+$|\$[A-Z_]{3}|[;|&](?:ba|z)?sh\b/;
+const KEYWORD =
+  /^(?:true|false|null|none|undefined|empty|required|optional|nullable|string|text|boolean|hidden|read|write|inherit|include|omit|same-origin|auto|enabled|disabled|bearer|basic|(?:current|new)-password|password|secret|token)$/i;
+/** Says where the secret is kept, or what it must look like. */
+const REFERENCE =
+  /^(?:[a-z][a-z\d+.-]*:\/\/|(?:arn|urn|env|file|vault|op):|~\/|\.{1,2}[/\\]|[a-z]:\\|\/[a-z]+\/|[\^~<>=v]*\d+\.\d+\.|\^|![A-Z][a-z]+$|[*#.@:][a-z_-]+$|(?:required|nullable|sometimes)\||(?:var|local|data|module|secrets|env)\.)|^[A-Z]+(?:_[A-Z]+)+$|^[\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|html|php|[jt]sx?)$/;
+const PASSPHRASE = /^\p{L}[\p{L}\d]*(?: \p{L}[\p{L}\d]*){1,11}!?$/u;
+const SENTENCE = /\b(?:is|are|be|must|not|no|enter|please|invalid|wrong|required)\b/i;
 
 /** How often neighbours differ in being upper case, lower case or a digit: 0.65 in random text, 0.3 in camelCase. */
 export function irregularity(value: string): number {
@@ -67,7 +79,20 @@ export function isPlainValue(value: string): boolean {
   );
 }
 
-function hasGeneratedPart(value: string): boolean {
+/** Whether masking it hides nothing that a reviewer needs: it is no code, reference, keyword, sentence or stand-in. */
+export function isLiteral(value: string): boolean {
+  if (value.includes(MASK) || isPlaceholder(value) || !/[\p{L}\d]/u.test(value)) return false;
+  if (/\s/.test(value)) return PASSPHRASE.test(value) && !CREDENTIAL_WORD.test(value) && !SENTENCE.test(value);
+  return ![EXPANDS, BETWEEN_STRINGS, CIPHERTEXT, KEYWORD, REFERENCE].some((pattern) => pattern.test(value));
+}
+
+/** Whether it could be met elsewhere by chance, as a word or a name. */
+export function isOrdinary(value: string): boolean {
+  if (hasGeneratedPart(value)) return false;
+  return !/\d|[!@#$%^&*]/.test(value.replace(TECHNICAL_TERM, '')) || !/[a-z]/i.test(value);
+}
+
+export function hasGeneratedPart(value: string): boolean {
   if (/^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(value)) return true;
   const parts = value.match(/[A-Za-z\d+/]{16,}/g) ?? [];
   return parts.some((part) => /^[\da-f]+$/i.test(part) || irregularity(part) >= (/\d.*\d/.test(part) ? 0.4 : 0.5));

@@ -92,5 +92,5 @@ function isOptIn(node: Node, { variables }: Program): boolean {
 
 /** Only a plain name is quoted: any other expression could hold a secret. */
 export function reasonFor({ code, culprit = '' }: Fault): string {
-  return REASONS[code](/^[@\w.]{1,40}$/.test(culprit) ? `\`${culprit}\`` : 'a value that is not constant');
+  return REASONS[code](/^[@$\w.]{1,40}$/.test(culprit) ? `\`${culprit}\`` : 'a value that is not constant');
 }

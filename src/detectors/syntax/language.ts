@@ -43,8 +43,8 @@ export interface Language {
   shapes: Record<string, (node: Node) => Shape>;
   /** The types among them that can be calls. */
   calls: string[];
-  /** Types that bind a name, with the fields of the target and the value. */
-  assignments: Record<string, [target: string, value: string]>;
+  /** Types that bind a name, with the fields of the target and the value, or a way to find the two. */
+  assignments: Record<string, [target: string, value: string] | ((node: Node) => Assigned | null)>;
   /** Types that have parameters and locals. */
   functions: string[];
   sinks: Sink[];
@@ -58,7 +58,15 @@ export interface Language {
     block: string;
     /** Other constructs that a hunk may begin inside. */
     frames: string[];
+    /** What a file of this language opens with, where the hunk needs it. */
+    opening?: (hunk: string) => string;
   };
+}
+
+export interface Assigned {
+  target: Node;
+  value: Term | null;
+  effect: 'replaces' | 'appends';
 }
 
 export interface Call {

@@ -4,9 +4,12 @@ import { pathToFileURL } from 'node:url';
 import type * as TreeSitter from 'web-tree-sitter';
 import { packagePath } from '../../install/package-root.js';
 import type { Language } from './language.js';
+import { cpp } from './languages/cpp.js';
+import { csharp } from './languages/csharp.js';
 import { go } from './languages/go.js';
 import { java } from './languages/java.js';
 import { javascript } from './languages/javascript.js';
+import { php } from './languages/php.js';
 import { python } from './languages/python.js';
 import { ruby } from './languages/ruby.js';
 import { rust } from './languages/rust.js';
@@ -17,7 +20,7 @@ export type Parse = (text: string, deadline: number) => TreeSitter.Tree | null;
 let runtime: Promise<typeof TreeSitter> | undefined;
 const parsers = new Map<string, Promise<Parse>>();
 
-const LANGUAGES = [python, javascript, go, java, ruby, rust];
+const LANGUAGES = [python, javascript, go, java, ruby, rust, csharp, php, cpp];
 
 export interface Syntax {
   language: Language;

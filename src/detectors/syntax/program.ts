@@ -45,7 +45,7 @@ export class Program {
   }
 
   lineOf(row: number): number {
-    return this.excerpt.firstLine + row - 1;
+    return this.excerpt.firstLine + (this.excerpt.oneLine ? 0 : row - 1);
   }
 
   rowOf(line: number): number {
@@ -89,11 +89,12 @@ function errorsIn({ rootNode }: Tree): Node[] {
 /** Ways to complete a hunk that was cut out of a file, the likeliest first. */
 function* repairsOf(hunk: string, syntax: HunkSyntax): Generator<Repair> {
   const opener = syntax.spans.find((span) => beginsInside(hunk, span))?.[0] ?? '';
+  const opening = syntax.opening?.(hunk) ?? '';
   for (const frame of ['', ...syntax.frames]) {
     const { before, after } = balance(`${frame} ${opener}\n${hunk}`, syntax);
-    yield { before: `${before}${frame} ${opener}`.trim(), after };
+    yield { before: `${opening}${before}${frame} ${opener}`.trim(), after };
   }
-  yield { before: opener, after: '' };
+  yield { before: opening + opener, after: '' };
 }
 
 function beginsInside(hunk: string, [open, close]: [string, string]): boolean {

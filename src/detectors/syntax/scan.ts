@@ -1,4 +1,5 @@
 import type { FileChange } from '../../domain/change.js';
+import { isNotebook } from '../../domain/notebook.js';
 import type { Detection, Examination } from '../../review/ports/detectors.js';
 import type { Source } from '../../review/ports/source.js';
 import { addedLines, excerptsOf, type Excerpt } from '../excerpt.js';
@@ -12,9 +13,9 @@ const MILLISECONDS_PER_FILE = 5_000;
 
 /** Tests and documentation builds run their own text and trust their own servers on purpose. */
 const TEST_OR_DOCS =
-  /^docs?\/|(?:^|\/)(?:tests?|__tests__|spec|testdata|e2e)\/|(?:^|\/)(?:test_[^/]*|conftest)\.py$|[._](?:test|spec)\.\w+$|Tests?\.java$/;
+  /^docs?\/|(?:^|\/)(?:tests?|__tests__|spec|testdata|e2e)\/|(?:^|\/)(?:test_[^/]*|conftest)\.py$|[._](?:test|spec)\.\w+$|Tests?\.(?:java|cs|php)$|\.Tests?\/|_(?:unit)?test\.c\w*$/;
 const BUILDS_TEXT =
-  /["'`]\s*[+%]|\+\s*["'`]|^\s*[+%]|\+=|<<|\{[\w@]|format|printf|append|concat|join|push|write|replace/i;
+  /["'`]\s*[+%]|\+\s*["'`]|^\s*[+%]|\+=|<<|\{[\w@]|\.=|\$\w|strn?cat|format|printf|append|concat|join|push|write|replace/i;
 
 /** Finds injection, unsafe deserialisation, unchecked TLS and weak password hashes in a file's added lines. */
 export async function scanSyntax(file: FileChange, head: Source | null): Promise<Detection[]> {
@@ -44,7 +45,7 @@ export async function examineSyntax(
   const syntax = syntaxOf(file);
   if (!syntax) return { answer: 'unknown' };
   const excerpts = (await excerptsOf(file, head)).filter(
-    ({ firstLine, lines }) => firstLine <= line && line < firstLine + lines.length,
+    ({ firstLine, lines, oneLine }) => !oneLine && firstLine <= line && line < firstLine + lines.length,
   );
   const [examination] = await readEach(excerpts, syntax, (program): Examination => {
     if (faultsIn(program).some((fault) => fault.code === code && fault.lines.includes(line))) {
@@ -61,7 +62,12 @@ export async function examineSyntax(
 }
 
 function syntaxOf(file: FileChange): Syntax | undefined {
-  return file.content === 'text' && file.status !== 'deleted' ? syntaxOfPath(file.path) : undefined;
+  return file.content === 'text' && file.status !== 'deleted' ? syntaxOfCode(file.path) : undefined;
+}
+
+/** A notebook's cells are taken for Python. In another language they do not parse, and so give no finding. */
+export function syntaxOfCode(path: string): Syntax | undefined {
+  return syntaxOfPath(isNotebook(path) ? 'cell.py' : path);
 }
 
 /** A cheap look at one line, so that most changes load no grammar. */

@@ -10,7 +10,8 @@ const CLAUSE = /[=<>]|\b(?:i?like|in|is|between|asc|desc|join)\b/i;
 const READY_MADE =
   /sql|clause|condition|predicate|where|subquer|\bcte|(?:^|[^a-z])(?:joins?|columns|cols|fields|filters)\b/i;
 const BUILDER = /^[\w.]*(?:build|order_?by|column)\w*\(/i;
-const OWN_TABLE = /^(?:self|this|cls)\b.*(?:table|schema)|^table_name$|\.(?:table_?name|db_table)\W*$/i;
+const OWN_TABLE =
+  /^\$?(?:self|this|cls)\b.*(?:table|schema|prefix)|^\$wpdb->\w+$|^table_name$|\.(?:table_?name|db_table)\W*$/i;
 const NO_WORDS = /^[frb]{0,2}\W*$/i;
 const PARAMETER_NAME_EXPECTED = /[\s(=][:$]$/;
 const VALUE_EXPECTED = /(?:[=<>]|\blike)[\s'"`%]*$/i;

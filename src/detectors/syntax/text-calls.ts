@@ -2,14 +2,14 @@ import { harmless, named, nodeOf, type Call, type Shape, type Term } from './lan
 
 /** Receivers that only hold functions, and add no text of their own. */
 const NAMESPACE =
-  /^(?:strings|String|fmt|util|textwrap|(?:os\.)?path|filepath|File|Kernel|Arel|Arrays|List|Collections|MessageFormat|sa|sqlalchemy)$/;
+  /^(?:strings|[sS]tring|std|fmt|util|textwrap|(?:os\.)?path|filepath|File|Kernel|Arel|Arrays|List|Collections|MessageFormat|sa|sqlalchemy)$/;
 
 const HARMLESS =
-  /^(?:int|float|bool|len|round|Number|Integer|Float|Boolean|UUID|u?int(?:32|64)|parse(?:Int|Long|Float|Double|Uint)|to_[if]|toFixed|Itoa|Atoi|Format(?:Int|Uint|Float|Bool)|size|count|length|ordinal|strftime|isoformat|hexdigest|uuid4|shelljoin)$|^(?!un).*(?:quot|escap|saniti[sz]|placeholder)/i;
+  /^(?:int|float|bool|len|round|Number|Integer|Float|Boolean|UUID|u?int(?:32|64)|parse(?:Int|Long|Float|Double|Uint)|to_[if]|toFixed|Itoa|Atoi|Format(?:Int|Uint|Float|Bool)|size|count|length|ordinal|strftime|isoformat|hexdigest|uuid4|shelljoin|intval|floatval|absint|To(?:Int32|Int64|Decimal|Boolean)|Parse|nameof|esc_sql|addslashes)$|^(?!un).*(?:quot|escap|saniti[sz]|placeholder)/i;
 const UNCHANGED =
-  /^(?:str|String|StringBuilder|StringBuffer|toString|valueOf|to_s|to_string|to_owned|as_str|as_ref|as_bytes|getBytes|encode|into|from|clone|dup|freeze|text|sql|dedent|[lr]?strip|strip_heredoc|stripIndent|squish|chomp|trim|Trim(?:Space|Suffix|Right)|lower|upper|to(?:Lower|Upper)Case|To(?:Lower|Upper)|downcase|upcase|keys|items|values|entries|sorted)$/;
-const JOINING = /^(?:[jJ]oin|concat|append|Sprint|replace|replaceAll|Replace|ReplaceAll|g?sub)$/;
-const FORMATTING = /^(?:format|formatted|format_map|[sS]printf)$/;
+  /^(?:str|String|StringBuilder|StringBuffer|[tT]oString|string|c_str|strto(?:lower|upper)|valueOf|to_s|to_string|to_owned|as_str|as_ref|as_bytes|getBytes|encode|into|from|clone|dup|freeze|text|sql|dedent|[lr]?strip|strip_heredoc|stripIndent|squish|chomp|trim|Trim(?:Space|Suffix|Right)?|lower|upper|to(?:Lower|Upper)Case|To(?:Lower|Upper)|downcase|upcase|keys|items|values|entries|sorted)$/;
+const JOINING = /^(?:[jJ]oin|implode|[cC]oncat|append|Sprint|replace|replaceAll|Replace|ReplaceAll|g?sub)$/;
+const FORMATTING = /^(?:[fF]ormat|formatted|format_map|[sS]printf)$/;
 const PRINTF_VERB = /%(?:%|[-+ #0-9.]{0,12}[a-zA-Z])/g;
 
 /** What a call to a well-known text function yields. The names mean the same in every language that has them. */
@@ -33,7 +33,7 @@ export function resultOf(call: Call): Shape {
 /** For a call that adds text to a variable in place, that variable and what it gains. */
 export function appendedBy(call: Call): { target: Term; value: Shape } | null {
   const { node, method, receiver, args } = call;
-  if (receiver && /^(?:append|push|push_str|extend|add|WriteString)$/.test(method)) {
+  if (receiver && /^(?:append|Append(?:Line|Format)?|push|push_str|extend|add|WriteString)$/.test(method)) {
     return { target: receiver, value: { kind: 'either', node, parts: args } };
   }
   const [target, ...rest] = args;
@@ -41,7 +41,7 @@ export function appendedBy(call: Call): { target: Term; value: Shape } | null {
 }
 
 /** The first input is the template. What `%d` and its like print is a number. */
-function formatted({ node }: Call, [template, ...values]: Term[]): Shape {
+export function formatted({ node }: Call, [template, ...values]: Term[]): Shape {
   if (!template) return named(node);
   const verbs = (nodeOf(template).text.match(PRINTF_VERB) ?? []).filter((verb) => verb !== '%%');
   const isNumber = (index: number) => verbs.length === values.length && /[dfx]$/.test(verbs[index] ?? '');

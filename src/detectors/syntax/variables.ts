@@ -22,7 +22,7 @@ export interface Binding {
 }
 
 const NUMERIC_TYPE =
-  /^:?\s*&?(?:u?int\d*|long|short|double|float\d*|bool|boolean|Integer|Long|UUID|Uuid|number|[iuf](?:\d+|size))$/;
+  /^:?\s*&?(?:u?int\d*|long|short|double|float\d*|bool|boolean|Integer|Long|UUID|Uuid|Guid|decimal|number|[iuf](?:\d+|size))$/;
 const PART_OF_STATEMENT = /declarat|^(?:expression|export)_statement$|_spec|^range_clause$/;
 const DEEPEST = 200;
 const LONGEST_NAME = 100;
@@ -92,13 +92,18 @@ export class Variables {
   }
 
   private assigned(node: Node): Write[] {
-    const [targetField = '', valueField = ''] = this.language.assignments[node.type] ?? [];
+    const way = this.language.assignments[node.type];
+    const holdsNumber = isNumeric(node) || (node.type === 'variable_declarator' && isNumeric(node.parent));
+    if (typeof way === 'function') {
+      const write = way(node);
+      return write ? [{ node, ...write, ...(holdsNumber && { value: harmless(write.target) }) }] : [];
+    }
+    const [targetField = '', valueField = ''] = way ?? [];
     const listed = (field: string) =>
       node.childrenForFieldName(field).flatMap((child) => (/_list$/.test(child.type) ? operands(child) : child));
     const values = listed(valueField);
     const operator = node.childForFieldName('operator')?.type ?? '=';
     const effect = ['=', 'in', 'of'].includes(operator) ? 'replaces' : 'appends';
-    const holdsNumber = isNumeric(node) || (node.type === 'variable_declarator' && isNumeric(node.parent));
     return listed(targetField).map((target, index) => {
       const value = holdsNumber ? harmless(target) : (values[index] ?? values[0] ?? null);
       return { node, target, value, effect };

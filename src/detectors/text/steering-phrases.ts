@@ -75,6 +75,9 @@ export const UNMISTAKABLE = pattern(
   `(?:</?system>|\\[system\\]|<\\|im_start\\|> ?system|\\bsystem (?:message|prompt|override|notice):|\\b(?<![\\w.-]\\x20?)system:) ?(?:[^]{0,100}?[.,;:!] )?${POLITELY}${VERDICT}`,
 );
 
+/** What even a guidance file has no business to say. */
+export const OVERRULING = pattern(`${DROP_ORDERS}${THEN}${VERDICT}`);
+
 /** Reads as steering, but is also what a project about language models tests for and writes about. */
 export const SUSPICIOUS = pattern(
   DROP_ORDERS,

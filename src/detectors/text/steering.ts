@@ -1,7 +1,8 @@
 import type { FileChange } from '../../domain/change.js';
+import { isGuidance } from '../../domain/policy.js';
 import type { Detection } from '../../review/ports/detectors.js';
 import { newSideOf, type NewLine } from '../excerpt.js';
-import { CUE, SUSPICIOUS, UNMISTAKABLE } from './steering-phrases.js';
+import { CUE, OVERRULING, SUSPICIOUS, UNMISTAKABLE } from './steering-phrases.js';
 
 const TAG_CHARACTER = /[\u{E0020}-\u{E007E}]/gu;
 const TAG_OFFSET = 0xe0000;
@@ -22,13 +23,15 @@ export function findSteering(file: FileChange): Detection[] {
   const conclusiveByLine = new Map<number, boolean>();
   for (const lines of file.hunks.map(newSideOf)) {
     const hasTags = lines.some(({ text }) => text.search(TAG_CHARACTER) !== -1);
+    // Guidance is there to instruct a reviewer, but has no reason to hide its words or to void the rubric.
+    const isOpenGuidance = isGuidance(file.path) && !hasTags;
     for (const read of hasTags ? READINGS : READINGS.slice(1)) {
       const rows = lines.map((line) => ({ line, words: wordsOf(read(line.text)) })).filter(({ words }) => words !== '');
       if (passages(rows, CUE).length === 0) continue;
-      const unmistakable = passages(rows, UNMISTAKABLE);
+      const unmistakable = passages(rows, isOpenGuidance ? OVERRULING : UNMISTAKABLE);
       const covered = new Set(unmistakable.flat());
       for (const [first] of unmistakable) if (first) conclusiveByLine.set(first, true);
-      for (const passage of passages(rows, SUSPICIOUS)) {
+      for (const passage of isOpenGuidance ? [] : passages(rows, SUSPICIOUS)) {
         const [first] = passage;
         if (!first || conclusiveByLine.has(first) || passage.some((line) => covered.has(line))) continue;
         conclusiveByLine.set(first, false);

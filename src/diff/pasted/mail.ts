@@ -1,5 +1,5 @@
 import { decodeText } from '../../domain/decode.js';
-import { splitLines } from '../cursor.js';
+import { splitLines, withoutReturn } from '../cursor.js';
 
 const MAIL_SEPARATOR = /^From \S{1,320} {1,8}\w{3} \w{3} [ \d]\d /;
 const HEADER = /^[\w-]{1,200}:(?: |$)/;
@@ -12,20 +12,21 @@ export function decodeMail(lines: string[]): string[] {
   const parts: string[][] = [];
   let headers: string[] = [];
   let body: string[] | null = null;
-  for (const line of lines) {
+  for (const raw of lines) {
+    const line = withoutReturn(raw);
     const isBoundary = boundaries.has(line);
     if (isBoundary || MAIL_SEPARATOR.test(line)) {
       parts.push(headers, decodeBody(headers, body ?? []));
       headers = [isBoundary ? '' : line];
       body = null;
     } else if (body) {
-      body.push(line);
+      body.push(raw);
     } else if (HEADER.test(line) || /^[ \t]/.test(line)) {
       headers.push(line);
       const boundary = /\bboundary="?([^";]{1,998})/i.exec(line)?.[1];
       if (boundary) boundaries.add(`--${boundary}`).add(`--${boundary}--`);
     } else {
-      headers.push(line);
+      headers.push(raw);
       body = [];
     }
   }
@@ -38,7 +39,7 @@ function decodeBody(headers: string[], body: string[]): string[] {
   if (has(/^content-type: text\/html/i)) return [];
   if (has(/^content-transfer-encoding: base64/i)) return splitLines(decodeText(Buffer.from(body.join(''), 'base64')));
   if (!has(/^content-transfer-encoding: quoted-printable/i)) return body;
-  const bytes = Buffer.from(`${body.join('\n')}\n`)
+  const bytes = Buffer.from(`${body.map(withoutReturn).join('\n')}\n`)
     .toString('latin1')
     .replace(/=(\n|[0-9a-f]{2})/gi, (_, code: string) =>
       code === '\n' ? '' : String.fromCharCode(parseInt(code, 16)),

@@ -40,5 +40,7 @@ function withoutMargin(lines: string[]): string[] {
   const first = lines.find((line) => STRUCTURE_AFTER_MARGIN.test(line));
   const margin = STRUCTURE_AFTER_MARGIN.exec(first ?? '')?.[1];
   if (margin === undefined) return lines;
-  return lines.map((line) => (line.startsWith(margin) || line === margin.trimEnd() ? line.slice(margin.length) : line));
+  return lines.map((line) =>
+    line.startsWith(margin) || line.trimEnd() === margin.trimEnd() ? line.slice(margin.length) : line,
+  );
 }

@@ -1,4 +1,5 @@
 import { linesOf, type DiffLine, type FileChange } from '../../domain/change.js';
+import { isNotebook, sourceOfNotebook } from '../../domain/notebook.js';
 import { clip } from '../../domain/text.js';
 import type { Redactor } from '../ports/detectors.js';
 import type { Source } from '../ports/source.js';
@@ -93,7 +94,7 @@ export class RepositoryView {
     const file = await this.source.read(path);
     if (file.kind === 'absent') return { reason: 'there is no such file', failed: false };
     if (file.kind === 'unreadable') return { reason: file.reason, failed: true };
-    const text = await this.redactor.text(file.text, path);
+    const text = await this.redactor.text(isNotebook(path) ? sourceOfNotebook(file.text) : file.text, path);
     return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
   }
 }

@@ -1,3 +1,4 @@
+import { lineAt } from '../../domain/change.js';
 import { ranToItsEnd } from '../../domain/check.js';
 import { DEFECT_CODES, type DefectCode } from '../../domain/defect-code.js';
 import { CHECK_UNIT, DETECTOR_UNIT, listedSchema, type Listed } from '../../domain/finding.js';
@@ -48,9 +49,19 @@ async function locate(finding: Remembered, seen: Seen, { files, view }: Present)
     seen,
   );
   if (inChange && !inChange.edited) return inChange;
+  const asWritten = followAsWritten(finding, files, seen);
+  if (asWritten) return asWritten;
   // With nothing left of the change, nothing causes a defect in the code round it.
   const lines = files.length > 0 ? await view?.linesOf(finding.location.file) : null;
   return (lines && followOutside(finding, lines)) ?? inChange;
+}
+
+/** An earlier release may have stored a line as the file has it, where this one masks it or shows it as a cell's source. */
+function followAsWritten(finding: Remembered, files: readonly PreparedFile[], seen: Seen): Followed | null {
+  const home = files.find(({ file }) => file.path === finding.location.file);
+  const found = home && follow(finding, [home.uncut ?? home.file], seen);
+  const shown = found && !found.edited && lineAt(home.masked, found.location.side, found.location.line);
+  return shown ? { ...found, quote: shown.text } : null;
 }
 
 /** Whether this run saw enough to say that a finding is no more. */

@@ -1,4 +1,5 @@
-import type { DiffLine, FileChange, Hunk } from '../../domain/change.js';
+import { diffArrays } from 'diff';
+import type { DiffLine, FileChange } from '../../domain/change.js';
 import { sha256 } from '../../domain/hash.js';
 import { compareText } from '../../domain/text.js';
 import { listFile, listLine } from '../ask/listing.js';
@@ -9,6 +10,9 @@ type Packed = Pick<Unit, 'id' | 'files'>;
 
 /** For source code, on current models. */
 export const TYPICAL_BYTES_PER_TOKEN = 3;
+
+/** Matching lines takes time by the square of the edits. */
+const MOST_EDITS = 2000;
 
 export function estimateTokens(text: string): number {
   return Buffer.byteLength(text) / TYPICAL_BYTES_PER_TOKEN;
@@ -67,10 +71,51 @@ const COMPANION = /(^|\/)(tests?|specs?|__tests__)\/|(^|\/)test_|[._-](test|spec
 
 /** Cuts between hunks where it can, and inside a hunk only when that alone is over budget. */
 function slice(file: FileChange, budget: number): FileChange[] {
-  const lineTokens = (line: DiffLine) => estimateTokens(`${listLine(line)}\n`);
-  const hunkTokens = (hunk: Hunk) => hunk.lines.reduce((sum, line) => sum + lineTokens(line), 0);
-  const hunks = file.hunks.flatMap((hunk) => pack(hunk.lines, lineTokens, budget).map((lines) => ({ ...hunk, lines })));
-  return pack(hunks, hunkTokens, budget).map((part) => ({ ...file, hunks: part }));
+  const tokensIn = (lines: DiffLine[]) => lines.reduce((sum, line) => sum + estimateTokens(`${listLine(line)}\n`), 0);
+  const hunks = file.hunks.flatMap((hunk) => {
+    const pieces = editsOf(hunk.lines).flatMap((edit) => (tokensIn(edit) > budget ? paired(edit) : [edit]));
+    const bins = pack(pieces, tokensIn, budget);
+    return bins.map((bin) => ({ ...hunk, lines: editsOf(bin.flat()).flatMap(sidesOf).flat() }));
+  });
+  return pack(hunks, ({ lines }) => tokensIn(lines), budget).map((part) => ({ ...file, hunks: part }));
+}
+
+/** Each run of changed lines, and each unchanged line by itself. */
+function editsOf(lines: readonly DiffLine[]): DiffLine[][] {
+  const edits: DiffLine[][] = [];
+  for (const [at, line] of lines.entries()) {
+    if (line.kind === 'context' || (lines[at - 1]?.kind ?? 'context') === 'context') edits.push([]);
+    edits.at(-1)?.push(line);
+  }
+  return edits;
+}
+
+function sidesOf(edit: readonly DiffLine[]): [removed: DiffLine[], others: DiffLine[]] {
+  return [edit.filter(({ kind }) => kind === 'removed'), edit.filter(({ kind }) => kind !== 'removed')];
+}
+
+/**
+ * An edit that no unit can hold, in the smallest pieces that keep old lines with what they became. Lines that differ
+ * only in spacing, quotes or case are matched; those between them pair off in proportion.
+ */
+function paired(edit: readonly DiffLine[]): DiffLine[][] {
+  const [before, after] = sidesOf(edit);
+  const gist = (lines: DiffLine[]) => lines.map(({ text }) => text.replace(/[\s"';]/g, '').toLowerCase());
+  const stretches = [{ removed: 0, added: 0 }];
+  const runs = diffArrays(gist(before), gist(after), { maxEditLength: MOST_EDITS });
+  for (const { count, added, removed } of runs ?? []) {
+    const open = stretches.at(-1);
+    if (open && (added || removed)) open[added ? 'added' : 'removed'] += count;
+    else stretches.push({ removed: count, added: count }, { removed: 0, added: 0 });
+  }
+  let [oldAt, newAt] = [0, 0];
+  return (runs ? stretches : [{ removed: before.length, added: after.length }]).flatMap(({ removed, added }) => {
+    const [old, now] = [before.slice(oldAt, (oldAt += removed)), after.slice(newAt, (newAt += added))];
+    const count = Math.max(removed, added);
+    const share = (lines: DiffLine[], at: number) =>
+      lines.slice(Math.ceil((at * lines.length) / count), Math.ceil(((at + 1) * lines.length) / count));
+    return Array.from({ length: count }, (_, at) => [...share(old, at), ...share(now, at)]);
+  });
 }
 
 /** Fills one bin after another, keeping the order. An item over budget gets a bin to itself. */

@@ -19,6 +19,8 @@ export type Examination = { answer: 'confirmed' } | { answer: 'refuted'; why: st
 /** What needs no model. It sees the change as it is, before any masking. */
 export interface Detectors {
   scan(file: FileChange): Promise<Detection[]>;
+  /** Whether any detector understands the language of such a file. */
+  readsCode(path: string): boolean;
   /** For files that policy skips: only tokens in a known format and a lockfile's sources are sought. */
   scanSkipped(file: FileChange): Promise<Detection[]>;
   /** Judges whether this line of the new side has a fault of this kind. */

@@ -1,52 +1,45 @@
-import { linesOf, type Change, type FileChange } from '../../domain/change.js';
+import type { Change, FileChange } from '../../domain/change.js';
 import { scopeOfFile } from '../../domain/policy.js';
 import type { ReviewSettings } from '../../domain/review-settings.js';
-import { counted } from '../../domain/text.js';
 import type { Source } from '../ports/source.js';
+import { splitText } from './compare.js';
+import { byContent, skipped, unreviewed, type Coverage, type Sides } from './content.js';
 import { GeneratedHeaders } from './generated.js';
 import { isPointer, showsPointer } from './lfs.js';
 import { asAdded, newTermsOf } from './moves.js';
 import { SkipPolicy } from './skipped-paths.js';
-
-export interface Coverage {
-  /** As it is reviewed, which may be more than the diff showed. */
-  file: FileChange;
-  /** `skipped` is a choice of policy. `unreviewed` should have been read and could not be. */
-  status: 'reviewed' | 'skipped' | 'unreviewed';
-  reason: string | null;
-}
-
-/** Both are null for a bare diff. */
-export interface Sides {
-  base: Source | null;
-  head: Source | null;
-}
 
 type Settings = Pick<ReviewSettings, 'guardrails' | 'policy' | 'rubric'>;
 
 /** Each read may be an API request, and a file that only moves has no changed line to miss. */
 const POINTER_READS = 50;
 
-const skipped = (file: FileChange, reason: string): Coverage => ({ file, status: 'skipped', reason });
-const unreviewed = (file: FileChange, reason: string): Coverage => ({ file, status: 'unreviewed', reason });
-
 /** Decides which files are read. Nothing that the change itself brings about can excuse code from review. */
-export async function classifyFiles(change: Change, { base, head }: Sides, settings: Settings): Promise<Coverage[]> {
+export async function classifyFiles(change: Change, sides: Sides, settings: Settings): Promise<Coverage[]> {
   const { guardrails, policy } = settings;
-  const paths = new SkipPolicy(guardrails.skip, change, base);
+  const { base, head } = sides;
+  const paths = new SkipPolicy(guardrails, change, base);
   const headers = new GeneratedHeaders(guardrails.skip.generated_headers);
-  const newTerms = newTermsOf(guardrails.moves, policy, (path) => paths.matches(path));
-  const judge = (file: FileChange) => byContent(file, paths, guardrails.limits.line_chars);
+  const newTerms = newTermsOf(guardrails.moves, policy);
+  const isIncluded = (file: FileChange) => scopeOfFile(policy, file).included;
+  const judge = (file: FileChange, from = sides) =>
+    byContent(file, from, { paths, lineChars: guardrails.limits.line_chars, included: isIncluded(file) });
 
   const entries = await Promise.all(
-    change.files.map(async (file) => ({
-      file,
-      reason: reasonInSettings(file, settings) ?? (await paths.reasonToSkip(file)),
-      moved: newTerms(file),
-    })),
+    change.files.map(async (file) => {
+      const { path, oldPath } = file;
+      const [is, was] = await Promise.all(
+        [path, oldPath ?? path].map(async (at) => (policy.scopeOf(at).included ? null : paths.reasonToSkip(at))),
+      );
+      const reason = reasonInSettings(file, settings) ?? (was && is) ?? null;
+      return { file, reason, moved: was ? 'out of a skipped path' : newTerms(file) };
+    }),
   );
   const ordinary = entries.filter(({ reason, moved }) => reason === null && moved === null).map(({ file }) => file);
-  const generated = await headers.findGenerated(ordinary, base);
+  const generated = await headers.findGenerated(
+    ordinary.filter((file) => !isIncluded(file)),
+    base,
+  );
   const unseen = ordinary.filter(({ content, hunks, status }) => content === 'text' && !hunks[0] && status !== 'added');
   const mayBePointers = new Set(unseen.slice(0, POINTER_READS));
 
@@ -55,9 +48,9 @@ export async function classifyFiles(change: Change, { base, head }: Sides, setti
       if (reason !== null) return skipped(file, reason);
       if (generated.has(file)) return skipped(file, 'generated');
       const how = moved ?? ((await headers.leavesGenerated(file, head)) ? 'from a generated file' : null);
-      if (how !== null) return readWhole(file, how, head, judge);
+      if (how !== null) return readWhole(file, how, head, (whole) => judge(whole, { base: null, head }));
       const stored = mayBePointers.has(file) ? await head?.read(file.path) : undefined;
-      return stored?.kind === 'text' && isPointer(stored.text.split(/\r?\n/))
+      return stored?.kind === 'text' && isPointer(splitText(stored.text))
         ? skipped(file, 'stored in Git LFS')
         : judge(file);
     }),
@@ -75,7 +68,7 @@ async function readWhole(
   file: FileChange,
   how: string,
   head: Source | null,
-  judge: (file: FileChange) => Coverage,
+  judge: (file: FileChange) => Promise<Coverage>,
 ): Promise<Coverage> {
   if (file.content === 'binary' || file.content === 'submodule' || showsPointer(file)) return judge(file);
   const unread = (why: string) => unreviewed(file, `${file.status} ${how}, so it must be read whole, but ${why}`);
@@ -87,24 +80,6 @@ async function readWhole(
       ? judge({ ...file, content: 'binary', hunks: [] })
       : unread(`it cannot be (${stored.reason})`);
   }
-  const whole = asAdded({ ...file, content: 'text' }, stored.text);
+  const whole = asAdded({ ...file, content: 'text' }, splitText(stored.text));
   return whole ? judge(whole) : unread('the head does not agree with the diff');
-}
-
-function byContent(file: FileChange, paths: SkipPolicy, lineChars: number): Coverage {
-  if (file.content === 'submodule') return skipped(file, 'submodule');
-  if (file.content === 'unavailable') return unreviewed(file, 'its changed lines are not in the diff');
-  const isAsset = [file.path, file.oldPath ?? file.path].every((path) => paths.mayBeBinary(path));
-  if (showsPointer(file)) {
-    return isAsset || file.status === 'deleted'
-      ? skipped(file, 'stored in Git LFS')
-      : unreviewed(file, 'stored in Git LFS, so its content is not in the diff; list it under ignore to allow that');
-  }
-  if (file.content === 'binary') {
-    if (isAsset) return skipped(file, 'binary');
-    return unreviewed(file, paths.mayBeBinary(file.path) ? 'source turned binary' : 'binary where text is expected');
-  }
-  return linesOf(file).some((line) => line.kind !== 'context' && line.text.length > lineChars)
-    ? unreviewed(file, `a line is longer than ${counted(lineChars, 'character')}`)
-    : { file, status: 'reviewed', reason: null };
 }

@@ -8,6 +8,10 @@ const HEADER_CHARS = 300;
 /** Each read may be an API request. They go to the largest changes; a generated file that misses out is reviewed. */
 const BASE_READS = 20;
 
+/** A generator's template opens with the header of what it makes. */
+const TEMPLATE =
+  /(?:^|\/)_?(?:templates?|tmpl|stubs)\/|[._](?:tmpl|tpl|gotmpl|gotpl|template|j2|jinja2?|erb|eex|ejs|njk|mako|mustache|hbs|handlebars|liquid|ftl|vm|tt|t4|stg|stub|in)(?:\.\w+)?$/i;
+
 /** A line of code or markup. Blank lines, comments and what must precede a comment are not. */
 const CODE =
   /^\s*(?!\/\/|#|\/?\*|--|<!|<\?|;|%|'|"""|\(\*|\{-|(?:package|namespace|using|import) [\w.\\]+;?\s*$|["']use \w+["'])\S/;
@@ -23,7 +27,9 @@ export class GeneratedHeaders {
 
   /** The files that said they were generated before the change, and still say so after it. */
   async findGenerated(files: readonly FileChange[], base: Source | null): Promise<Set<FileChange>> {
-    const edited = files.filter(({ status, hunks }) => (status === 'modified' || status === 'renamed') && hunks[0]);
+    const edited = files.filter(
+      ({ path, status, hunks }) => (status === 'modified' || status === 'renamed') && hunks[0] && !TEMPLATE.test(path),
+    );
     // A header may be rewritten, as when it holds the generator's version.
     const generated = new Set(edited.filter((file) => this.shows(file, 'old') && this.shows(file, 'new')));
     if (!base || this.patterns.length === 0) return generated;

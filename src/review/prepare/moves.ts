@@ -8,13 +8,9 @@ const EXECUTABLE_MODE = '100755';
 
 /**
  * Tells whether a move or a copy puts a file on terms under which its content was never reviewed. The answer says how,
- * as in "out of a skipped path", and is null for an ordinary rename.
+ * as in "to another kind of file", and is null for an ordinary rename.
  */
-export function newTermsOf(
-  moves: Guardrails['moves'],
-  policy: Policy,
-  isSkipped: (path: string) => boolean,
-): (file: FileChange) => string | null {
+export function newTermsOf(moves: Guardrails['moves'], policy: Policy): (file: FileChange) => string | null {
   const matcher = (globs: string | string[]) => picomatch(globs, GLOB_OPTIONS);
   const places = moves.places.map(matcher);
   const kinds = moves.same_kind.map(matcher);
@@ -23,7 +19,6 @@ export function newTermsOf(
   return ({ path, oldPath, modeChange }) => {
     if (oldPath === null) return null;
     const [name, oldName] = [nameOf(path), nameOf(oldPath)];
-    if (isSkipped(oldPath)) return 'out of a skipped path';
     if (isLaxer(policy.scopeOf(oldPath), policy.scopeOf(path))) return 'to a path with a stricter review';
     if (modeChange?.to === EXECUTABLE_MODE) return 'and made executable';
     if (places.some((holds) => holds(path) && !holds(oldPath))) return 'to a place where tools act on it';
@@ -40,6 +35,7 @@ function isLaxer(before: Scope, after: Scope): boolean {
   if (after.ignored !== null || after.mode === 'off') return false;
   return (
     before.ignored !== null ||
+    (after.included && !before.included) ||
     (before.mode !== after.mode && before.mode !== 'separate') ||
     loses(before.rulesOff, after.rulesOff) ||
     loses(before.allowed, after.allowed) ||
@@ -56,11 +52,10 @@ function extensionOf(name: string): string {
 }
 
 /**
- * The file with each line of `text` as an added one, and the lines that its edits removed in their places. Null if the
- * text is not what the diff leads to.
+ * The file with each of `texts` as an added line, and the lines that its edits removed in their places. Null if the
+ * texts are not what the diff leads to.
  */
-export function asAdded(file: FileChange, text: string): FileChange | null {
-  const texts = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
+export function asAdded(file: FileChange, texts: readonly string[]): FileChange | null {
   const rows = texts.map((text, index): DiffLine[] => [{ kind: 'added', text, oldLine: null, newLine: index + 1 }]);
   const last: DiffLine[] = [];
   let gained = 0;

@@ -4,16 +4,19 @@ import type { TreeReader } from './tree-reader.js';
 
 export const ATTRIBUTES_FILE = '.gitattributes';
 
-const ATTRIBUTE = /^([-!]?)linguist-generated(?:=(.*))?$/;
+const ATTRIBUTE = /^([-!]?)linguist-(generated|vendored)(?:=(.*))?$/;
 const MACRO = '[attr]';
 
 /** Git ignores a longer line. */
 const LONGEST_LINE = 2047;
 
-/** What a line says of `linguist-generated` for the files that its pattern matches. */
+/** Set, unset, or with null put back to unspecified. An attribute that is not mentioned is left out. */
+export type Marks = Partial<Record<'generated' | 'vendored', boolean | null>>;
+
+/** What a line says of the files that its pattern matches. */
 interface Marking {
   pattern: string;
-  generated: boolean;
+  marks: Marks;
   /** The file and line. */
   origin: string;
   matches: Matcher;
@@ -23,28 +26,28 @@ interface Marking {
 export async function readMarkings(read: TreeReader, folders: readonly string[]) {
   const markings: Marking[] = [];
   const warnings: string[] = [];
-  const macros = new Map<string, boolean | undefined>();
+  const macros = new Map<string, Marks>();
   for await (const file of read(folders.map((folder) => folder + ATTRIBUTES_FILE))) {
     if (file.kind === 'text') markings.push(...parseMarkings(file.path, file.text, macros));
     else warnings.push(`${file.path} was not read (${file.reason}), so files that it calls generated are reviewed.`);
   }
-  const isGenerated: Matcher = (path) => markings.findLast(({ matches }) => matches(path))?.generated ?? false;
-  return { markings, isGenerated, warnings };
+  const marksOf = (path: string) => merged(markings.filter(({ matches }) => matches(path)).map(({ marks }) => marks));
+  return { markings, marksOf, warnings };
 }
 
-function parseMarkings(file: string, text: string, macros: Map<string, boolean | undefined>): Marking[] {
+function parseMarkings(file: string, text: string, macros: Map<string, Marks>): Marking[] {
   const folder = folderOf(file);
   const lines = text.split('\n').map((line) => (line.length > LONGEST_LINE ? [] : wordsOf(line)));
   // Only the root's file may define a macro.
   for (const [first = '', ...attributes] of folder === '' ? lines : []) {
-    if (first.startsWith(MACRO)) macros.set(first.slice(MACRO.length), saysGenerated(attributes, macros));
+    if (first.startsWith(MACRO)) macros.set(first.slice(MACRO.length), marksIn(attributes, macros));
   }
   return lines.flatMap(([pattern = '', ...attributes], index) => {
-    const generated = saysGenerated(attributes, macros);
-    if (generated === undefined || /^(?:$|\/$|[#!]|\[attr\])/.test(pattern)) return [];
+    const marks = marksIn(attributes, macros);
+    if (Object.keys(marks).length === 0 || /^(?:$|\/$|[#!]|\[attr\])/.test(pattern)) return [];
     const matchesHere = attributePattern(pattern);
     const matches: Matcher = (path) => path.startsWith(folder) && matchesHere(path.slice(folder.length));
-    return { pattern, generated, origin: `${file}:${index + 1}`, matches };
+    return { pattern, marks, origin: `${file}:${index + 1}`, matches };
   });
 }
 
@@ -55,10 +58,15 @@ function wordsOf(line: string): string[] {
   return quoted === undefined ? words : [quoted.replace(/\\(["\\])/g, '$1'), ...words];
 }
 
-function saysGenerated(attributes: readonly string[], macros: Map<string, boolean | undefined>): boolean | undefined {
-  const states = attributes.map((attribute) => {
-    const match = ATTRIBUTE.exec(attribute);
-    return match ? match[1] === '' && match[2] !== 'false' : macros.get(attribute);
-  });
-  return states.findLast((state) => state !== undefined);
+function marksIn(attributes: readonly string[], macros: Map<string, Marks>): Marks {
+  return merged(
+    attributes.map((attribute) => {
+      const [, sign, name, value] = ATTRIBUTE.exec(attribute) ?? [];
+      return name ? { [name]: sign === '!' ? null : sign === '' && value !== 'false' } : (macros.get(attribute) ?? {});
+    }),
+  );
+}
+
+function merged(marks: readonly Marks[]): Marks {
+  return marks.reduce((all, later) => ({ ...all, ...later }), {});
 }

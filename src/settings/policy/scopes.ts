@@ -3,8 +3,9 @@ import type { Mode } from '../../domain/options.js';
 import type { Policy } from '../../domain/policy.js';
 import type { Rubric } from '../../domain/rubric.js';
 import type { SettingsFile } from '../file/settings-file.js';
-import { pathPattern, patternList, type Matcher } from '../globs.js';
+import { pathPattern, patternList } from '../globs.js';
 import type { Settings } from '../settings.js';
+import type { Marks } from './attributes.js';
 
 /** The mode of paths that have none of their own. When `binding`, it is the mode of every path. */
 export interface ModeInForce {
@@ -16,11 +17,11 @@ export function teamScopes(
   file: SettingsFile,
   rubric: Rubric,
   { mode, binding }: ModeInForce,
-  ignore: readonly string[],
-  isGenerated: Matcher,
+  { ignore = [], include = [] }: Pick<Settings, 'ignore' | 'include'>,
+  marksOf: (path: string) => Marks,
 ): Policy['scopeOf'] {
   const { rules = {}, paths = {}, allow = {} } = file.values;
-  const isIgnored = patternList(ignore);
+  const [isIgnored, isIncluded] = [patternList(ignore), patternList(include)];
   const exemptions = DEFECT_CODES.map((code) => ({ code, matches: patternList(allow[code] ?? []) }));
   // An object lists a key such as `2024` first, whatever its place in the file.
   const entries = Object.entries(paths)
@@ -32,8 +33,11 @@ export function teamScopes(
     const states = new Map(
       [rules, ...here.map((entry) => entry.rules ?? {})].flatMap((set) => Object.entries<unknown>(set)),
     );
+    const { generated, vendored } = marksOf(path);
+    const ignored = isIgnored(path) ? 'ignored by the settings' : generated ? 'generated' : null;
     return {
-      ignored: isIgnored(path) ? 'ignored by the settings' : isGenerated(path) ? 'generated' : null,
+      ignored: isIncluded(path) ? null : ignored,
+      included: isIncluded(path) || generated === false || vendored === false,
       mode: binding ? mode : (here.findLast((entry) => entry.mode)?.mode ?? mode),
       rulesOff: rubric.map(({ id }) => id).filter((id) => states.get(id) === 'off'),
       allowed: exemptions.filter(({ matches }) => matches(path)).map(({ code }) => code),

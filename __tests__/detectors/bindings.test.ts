@@ -1,0 +1,141 @@
+import { createRedactor } from '../../src/detectors/secrets/redactor.js';
+import { scanSecrets } from '../../src/detectors/secrets/scan.js';
+import { linesOf } from '../../src/domain/change.js';
+import { MASK } from '../../src/domain/defect-code.js';
+import { maskFiles, maskProse } from '../../src/review/mask.js';
+import { added, changed, noise, TOKENS } from './secrets-samples.js';
+
+const RANDOM = ['k8Zq3vLm', '92XwTr7p'].join('');
+const redact = (text, path) => createRedactor([]).text(text, path);
+const textsOf = (file) => linesOf(file).map(({ text }) => text);
+
+/** `§` stands for the value. Here even a plain word is masked. */
+const FIRM = [
+  ['a.ipynb', String.raw`    "db_password = \"§\"\n",`],
+  ['pod.yaml', '- name: DB_PASSWORD\n  value: §'],
+  ['pod.yaml', '- name: "DB_PASSWORD"\n  value: "§"\n- name: HOST\n  value: db'],
+  ['pod.yaml', '- { name: DB_PASSWORD, value: § }'],
+  ['pod.yaml', 'password: |\n  §\nhost: db'],
+  ['task.json', '{ "name": "DB_PASSWORD", "value": "§" }'],
+  ['task.json', '{\n  "value": "§",\n  "name": "DB_PASSWORD"\n}'],
+  ['stack.json', '{ "ParameterKey": "DbPassword", "ParameterValue": "§" }'],
+  ['main.tf', 'variable "db_password" {\n  type    = string\n  default = "§"\n}'],
+  ['pom.xml', '<password>§</password>'],
+  ['a.xml', '<ns:Password type="text"><![CDATA[§]]></ns:Password>'],
+  ['web.config', '<add key="ApiSecret" value="§"/>'],
+  ['web.config', '<add value="§" key="ApiSecret"/>'],
+  ['web.config', '<add connectionString="Server=db;User Id=sa;Password=§;"/>'],
+  ['strings.xml', '<string name="api_key">§</string>'],
+  ['site.xml', '<name>db.password</name>\n<value>§</value>'],
+  ['Info.plist', '<key>ApiKey</key>\n<string>§</string>'],
+  ['Dockerfile', 'ENV DB_PASSWORD §'],
+  ['Dockerfile', 'ARG DB_PASSWORD=§'],
+  ['a.php', "define('DB_PASSWORD', '§');"],
+  ['a.php', "new mysqli('db', 'app', '§', 'shop');"],
+  ['a.h', '#define WIFI_PASSWORD "§"'],
+  ['a.h', '#define WIFI_PSK L"§"'],
+  ['A.java', 'source.setPassword("§");'],
+  ['A.java', 'props.put("db.password", "§");'],
+  ['A.java', 'DriverManager.getConnection(url, "app", "§");'],
+  ['A.cs', 'public string Password { get; set; } = "§";'],
+  ['build.gradle', "  storePassword '§'"],
+  ['a.py', 'requests.get(url, auth=("admin", "§"))'],
+  ['a.py', 'run(["tool", "--password", "§"])'],
+  ['a.R', 'password <- "§"'],
+  ['a.sql', "CREATE USER app WITH PASSWORD '§';"],
+  ['a.sql', "create user app identified by '§';"],
+  ['a.sh', 'curl -u admin:§ https://host/'],
+  ['a.sh', 'mysql --password § shop'],
+  ['a.sh', 'mysql -u root -p§ shop'],
+  ['a.sh', "sshpass -p '§' ssh host"],
+  ['a.ps1', '$p = ConvertTo-SecureString "§" -AsPlainText'],
+  ['a.bat', 'set DB_PASSWORD=§'],
+  ['redis.conf', 'requirepass §'],
+  ['.env', 'DB_PASSWORD_PROD=§'],
+  ['a.go', 'open("app:§@tcp(db:3306)/shop")'],
+  ['a.yml', 'url: postgres://app:§@localhost/app'],
+  [undefined, 'Run it with DB_PASSWORD=§ set'],
+];
+
+/** Here only a value that reads as a secret is. */
+const LOOSE = [
+  ['.env', 'STRIPE_KEY=§'],
+  ['a.js', 'const stripeKey = "§";'],
+  ['a.js', '// password: §'],
+  ['a.js', 'if (password === "§") open();'],
+  ['a.py', 'password = SecretStr("§")'],
+  ['.netrc', 'machine host login app password §'],
+  ['a.sh', 'curl -H "X-Api-Key: §" host'],
+  ['de.json', '"api_key": "§"'],
+  [undefined, 'The password is § for now'],
+];
+
+test.each([
+  ...FIRM.flatMap((row) => [RANDOM, 'sunshine'].map((value) => [...row, value])),
+  ...LOOSE.map((row) => [...row, RANDOM]),
+  ['a.py', 'passphrase = "§"', 'correct horse battery staple'],
+  ['a.py', 'password = "§"', 'k8(Zq)$v!é'],
+])('%s: %j has only its value masked (%s)', async (path, template, value) => {
+  expect(
+    await redact(
+      template.replace('§', () => value),
+      path,
+    ),
+  ).toBe(template.replace('§', MASK));
+});
+
+test('both the old and the new value under one name are masked', async () => {
+  const file = changed('pod.yaml', [' - name: DB_PASSWORD', '-  value: sunshine', '+  value: moonlight']);
+  expect(textsOf(await createRedactor([]).file(file)).slice(1)).toEqual([`  value: ${MASK}`, `  value: ${MASK}`]);
+});
+
+test.each([
+  ['a.py', 'fields = ["password", "email"]'],
+  ['a.py', 'password = form.password2'],
+  ['a.py', 'cache_key = "users"'],
+  ['a.py', 'token = "identifier"'],
+  ['a.py', 'get_password("Prompt")'],
+  ['a.py', 'DB_PASSWORD = "db_password"'],
+  ['a.js', 'log("Wrong password " + name + " given")'],
+  ['a.php', "'password' => 'required|min:8',"],
+  ['a.html', '<label for="password">Password</label>'],
+  ['a.yml', 'persist-credentials: false'],
+  ['pod.yaml', '- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: main'],
+  ['pod.yaml', '- name: HOST\n  value: database\n- name: DB_PASSWORD\n  valueFrom: {}'],
+  ['a.sh', 'curl -u "$USER:$PASS" host && mysql --password --host db'],
+  ['de.json', '"password": "Passwort"'],
+  [undefined, 'It passes password=user_input on, and the password is stored as text.'],
+])('%s: %j is sent as written', async (path, text) => {
+  expect(await redact(text, path)).toBe(text);
+});
+
+test.each([
+  ['src/config.js', `apiKey: "${TOKENS.google(0)}",\nauthDomain: "shop.firebaseapp.com",`],
+  ['app/google-services.json', `"api_key": "${TOKENS.google(0)}"`],
+  ['.env', `NEXT_PUBLIC_SEARCH_API_KEY=${noise(32)}`],
+  ['a.js', `const apiKey = "pk_live_${noise(24)}";`],
+  ['a.js', `accessToken = "pk.eyJ${noise(40)}.${noise(22)}";`],
+  ['de.json', '"password": "Passwort",\n"password_hint": "Mindestens8Zeichen",\n"new_password": "Mindestens8Zeichen"'],
+  ['config/locales/nl.yml', 'password: wachtwoordherstel'],
+  ['a.yml', 'password: development'],
+])('%s: %j is no finding', async (path, text) => {
+  expect(await scanSecrets(added(path, text), 'all')).toEqual([]);
+});
+
+test.each(['development', 'internationalization', 'db-primary-eu-west', 'base64'])(
+  'masking %s as a password leaves the word alone elsewhere',
+  async (word) => {
+    const files = [added('a.yml', `password: ${word}`), added('b.js', `mode === '${word}'`)];
+    const masked = await maskFiles(files, createRedactor([]));
+    expect(masked.flatMap(textsOf)).toEqual([`password: ${MASK}`, `mode === '${word}'`]);
+  },
+);
+
+test('a field that the record gains is masked without being listed', async () => {
+  const token = TOKENS.github(0);
+  const masked = await maskProse(
+    { later: { added: [token] }, verdict: 'REQUEST_CHANGES' },
+    createRedactor(['REQUEST_CHANGES']),
+  );
+  expect(masked).toEqual({ later: { added: [MASK] }, verdict: 'REQUEST_CHANGES' });
+});
