@@ -58,11 +58,11 @@ describe('past a limit, with a heap of 64 MB', () => {
       text(child.stderr),
       once(child, 'close'),
     ]);
-    expectRefusal({ status, stdout, stderr }, 'larger than the limit of 50,000,000 bytes');
+    expectRefusal({ status, stdout, stderr }, 'larger than the limit of 64,000,000 bytes');
   });
 
   test.each([
-    ['change.diff', [], 'larger than the limit of 50,000,000 bytes'],
+    ['change.diff', [], 'larger than the limit of 64,000,000 bytes'],
     ['settings.yml', ['-', '--config'], 'over the limit of 5,000,000 bytes'],
     ['rubric.json', ['-', '--config'], 'over the limit of 5,000,000 bytes'],
     ['tool.sarif', ['-', '--diagnostics'], 'larger than 64 MB'],
@@ -78,7 +78,7 @@ describe('past a limit, with a heap of 64 MB', () => {
     const repository = createRepository({ 'a.py': '' });
     repository.write({ 'a.py': filled('a = 1\n', 70 * MB) });
     const run = await runBuiltCli(['--base', 'main', '--offline'], { cwd: repository.dir, env });
-    expectRefusal(run, 'larger than the limit of 50,000,000 bytes');
+    expectRefusal(run, 'larger than the limit of 64,000,000 bytes');
   });
 
   test('a diff of too many files is refused', async () => {
