@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Agent, getGlobalDispatcher, setGlobalDispatcher } from 'undici';
+import { fetch as undiciFetch } from 'undici';
 import undiciTimers from 'undici/lib/util/timers.js';
 import { API_KEY, connect, modelAt, SUBMIT } from '../support/anthropic-model.js';
 import { modelRequest } from '../support/model-requests.js';
@@ -106,11 +106,11 @@ test.each([
   const silence = async () => {
     for (let minute = 0; minute < 7; minute++) await sleep(5).then(() => undiciTimers.tick(60_000));
   };
-  // Node's own fetch has its own copy of that clock, and is given the package's in its place.
-  const nodesOwn = getGlobalDispatcher();
-  setGlobalDispatcher(new Agent());
+  // Node's own fetch has a clock that cannot be moved, so its twin with the same timeouts takes its place.
+  const nodesOwn = globalThis.fetch;
+  globalThis.fetch = undiciFetch;
   const { model, requests } = await connect(() => answerAfter(silence()));
-  const reply = await model.send(modelRequest()).finally(() => setGlobalDispatcher(nodesOwn));
+  const reply = await model.send(modelRequest()).finally(() => (globalThis.fetch = nodesOwn));
   expect([reply.kind, requests.length]).toEqual(['turn', 1]);
 });
 

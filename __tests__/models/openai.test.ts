@@ -222,8 +222,9 @@ test.each([
   [written('arguments', SUBMIT).slice(0, -2), []],
   [`The change holds this line:\n${written('arguments', SUBMIT)}`, []],
 ])('text %# is read as the calls that it spells, which even Mistral takes back', async (text, expected) => {
-  const model = await connect('mistral', [{ text }]);
-  const { message } = await model.send(modelRequest());
+  const { message } = await ask('ollama', [{ text }]);
+  await server.close();
+  const model = await connect('mistral');
   expect(message.calls.map(({ name, input }) => ({ tool: name, input }))).toEqual(expected);
   expect((await model.send(followUp(modelRequest(), message, 'Go on.'))).kind).toBe('turn');
 });
