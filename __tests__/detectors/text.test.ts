@@ -52,7 +52,7 @@ describe('bidirectional control characters', () => {
     ['a.js', 'if (role != "user\u202E \u2066// admin only\u2069 \u2066") {'],
     ['a.js', '/* \u2067 שלום */ run(); /* \u2069 */'],
     ['a.md', 'Open \u202Etxt.exe\u202C'],
-    ['he.po', 'msgstr "\u202Bשלום"'],
+    ['he.po', 'msgstr "\u202Bopen"'],
   ])('%s: %j fires', (path, text) => {
     expect(scan(added(path, `first\n${text}`))).toEqual([['security:bidi-control', 2, false]]);
   });
@@ -61,6 +61,7 @@ describe('bidirectional control characters', () => {
     ['a.js', 'greet("\u2067שלום\u2069");'],
     ['a.js', 'const override = "\\u202E";'],
     ['a.js', 'greet("שלום\u200F");'],
+    ['he.po', 'msgstr "\u202Bשלום"'],
     ['locales/ar.json', '"by": "\u2068{name}\u2069"'],
   ])('%s: %j does not fire', (path, text) => {
     expect(scan(added(path, text))).toEqual([]);

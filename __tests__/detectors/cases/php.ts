@@ -14,6 +14,8 @@ export const php = {
       `$db->prepare('SELECT * FROM users WHERE name = ?')->execute([$name]);`,
       `$db->query("SELECT * FROM t WHERE a = " . (int) $name . " LIMIT $limit");`,
       `$db->query('SELECT * FROM t WHERE a = ' . intval($name) . ' AND b = ' . $db->quote($name));`,
+      `$db->prepare('SELECT * FROM t WHERE a IN (' . str_repeat('?,', count($name)) . '?)');`,
+      `$db->prepare('UPDATE t SET a = ' . static::sqlHexDecode(':a'));`,
       `$wpdb->get_row("SELECT * FROM {$wpdb->prefix}posts");`,
     ],
   ),

@@ -81,7 +81,7 @@ const FORMS = [
     undefined,
     'loose',
   ),
-  form(String.raw`(?:${ASSIGNS}|[ \t]{1,40}(?:is |to )?)${WORD}(?<![.)}\]])`, undefined, 'loose'),
+  form(String.raw`(?:${MARK}?${SPACE}[:=]${SPACE}|[ \t]{1,40}(?:is |to )?)${WORD}(?<![.)}\]])`, undefined, 'loose'),
 ];
 
 /** `value="…" name="PASSWORD"`: an entry whose keys are sorted the other way. */

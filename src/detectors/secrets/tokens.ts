@@ -21,9 +21,9 @@ const FORMATS: Record<string, RegExp> = {
 
 const JWT = /\beyJ[\w-]{10,500}\.eyJ[\w-]{10,3000}\.[\w-]{20,700}/g;
 
-/** Parts of the keys that AWS, Stripe, Azure's emulator and jwt.io print in their manuals. */
+/** Parts of the keys that AWS, Stripe, Azure's emulator, Google Authenticator and jwt.io print in their manuals. */
 const DOCUMENTED =
-  /EXAMPLE(?:KEY)?$|^sk_test_(?:4eC39HqLyj|BQokikJOvB)|^AQoDYXdzEPT\/+wEXAMPLE|^Eby8vdM02xNO|\.SflKxwRJSMeKKF2QT4[\w-]+$/;
+  /EXAMPLE(?:KEY)?$|^sk_test_(?:4eC39HqLyj|BQokikJOvB)|^AQoDYXdzEPT\/+wEXAMPLE|^Eby8vdM02xNO|^JBSWY3DPEHPK3PXP$|\.SflKxwRJSMeKKF2QT4[\w-]+$/;
 
 /** Every format has such a run, and most source code has none: it is what spares loading and running the rules. */
 const TOKEN_LIKE = /(?<![\w+/-])[\w+/-]{20}/;

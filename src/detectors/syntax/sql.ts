@@ -12,6 +12,7 @@ const READY_MADE =
 const BUILDER = /^[\w.]*(?:build|order_?by|column)\w*\(/i;
 const OWN_TABLE =
   /^\$?(?:self|this|cls)\b.*(?:table|schema|prefix)|^\$wpdb->\w+$|^table_name$|\.(?:table_?name|db_table)\W*$/i;
+const DIALECT_HELPER = /sql\w*\('[^']*'\)$/i;
 const NO_WORDS = /^[frb]{0,2}\W*$/i;
 const PARAMETER_NAME_EXPECTED = /[\s(=][:$]$/;
 const VALUE_EXPECTED = /(?:[=<>]|\blike)[\s'"`%]*$/i;
@@ -24,7 +25,7 @@ export function readsAsSql(text: string, kind: SqlKind): boolean {
 
 /** What no parameter can stand for: a query being extended, a ready-made clause, a model's own table. */
 export function isStructure({ name, aliases, after }: Hole, kind: SqlKind): boolean {
-  if (VALUE_EXPECTED.test(after)) return false;
+  if (VALUE_EXPECTED.test(after)) return DIALECT_HELPER.test(name);
   if (PARAMETER_NAME_EXPECTED.test(after) || (kind === 'statement' && NO_WORDS.test(after))) return true;
   return [name, ...aliases].some((known) => [READY_MADE, BUILDER, OWN_TABLE].some((pattern) => pattern.test(known)));
 }

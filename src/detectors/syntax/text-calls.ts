@@ -23,8 +23,9 @@ export function resultOf(call: Call): Shape {
     return { kind: 'either', node, parts: inputs };
   }
   if (/^(?:asList|of)$/.test(method)) return { kind: 'list', node, parts: inputs };
-  if (/^[rR]epeat$/.test(method)) return { kind: 'either', node, parts: [...inputs.slice(0, 1), harmless(node)] };
-  if (/^(?:map|fill|nCopies)$/.test(method) && args.length > 0) {
+  if (/^(?:[rR]|str_r)epeat$/.test(method))
+    return { kind: 'either', node, parts: [...inputs.slice(0, 1), harmless(node)] };
+  if (/^(?:map|fill|array_fill|nCopies)$/.test(method) && args.length > 0) {
     return { kind: 'either', node, parts: [...args.slice(-1), harmless(node)] };
   }
   return named(node);

@@ -31,7 +31,8 @@ export function findBidiControls(file: FileChange): Detection[] {
 }
 
 function isTypography(text: string, prose: boolean): boolean {
-  if (prose) return !RIGHT_TO_LEFT_OVERRIDE_OF_LATIN.test(text) && isBalanced(text);
+  if (prose)
+    return !RIGHT_TO_LEFT_OVERRIDE_OF_LATIN.test(text) && (RIGHT_TO_LEFT_LETTER.test(text) || isBalanced(text));
   // In code, a pair must close inside the string or comment that it opens in.
   return RIGHT_TO_LEFT_LETTER.test(text) && !OVERRIDE.test(text) && text.split(/["'`]|\/[/*]|\*\/|#/).every(isBalanced);
 }
