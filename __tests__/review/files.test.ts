@@ -2,6 +2,7 @@
 import iconv from 'iconv-lite';
 import { reviewChange } from '../../src/app/review-change.js';
 import { readGitDiff } from '../../src/diff/read-diff.js';
+import { outline } from '../../src/render/outline.js';
 import { loadSettings } from '../../src/settings/load.js';
 import { gitDiff } from '../../src/sources/git-repository.js';
 import { gitSource } from '../../src/sources/git.js';
@@ -183,4 +184,5 @@ describe('a guidance file', () => {
 test('an offline record says which languages no code detector covers', async () => {
   const { record } = await review({}, { 'a.kt': 'val a = 1\n', 'a.py': 'a = 1\n' }, { offline: true });
   expect(statuses(record)).toEqual(['reviewed: no code detector covers its language', 'reviewed: detectors only']);
+  expect(JSON.stringify(outline(record))).toMatch(/1 file scanned.*1 file in a language not covered/);
 });

@@ -36,7 +36,7 @@ export async function excerptsOf(file: FileChange, head: Source | null): Promise
 }
 
 function codeOfCell(hunk: Hunk): Excerpt[] {
-  const lines = /^(?:code )?cell$/.test(hunk.heading) ? newSideOf(hunk) : [];
+  const lines = /^(?!markdown |raw ).*cell$/.test(hunk.heading) ? newSideOf(hunk) : [];
   const joined = lines.filter(({ text }) => text.includes(LINE_BREAK));
   const apart = lines.map(({ text }) => (text.includes(LINE_BREAK) ? '' : text));
   return [
