@@ -74,6 +74,22 @@ describe('two first runs at once', () => {
   });
 });
 
+test("a finding that an older commit's run stores late is judged against the newer commit", async () => {
+  const { run, push, github } = await openReview({
+    after: { 'x.sh': 'echo WRONG x.sh\n' },
+    answer: scriptedReviewer({
+      flag: [{ quote: 'WRONG' }],
+      decide: ({ text }) => (text.includes('echo right') ? { truth: 'fixed' } : {}),
+    }),
+  });
+  await run();
+  const [late] = github.comments.splice(0);
+  push({ 'x.sh': 'echo right x.sh\n' });
+  github.disturb(/as diff$/, { before: () => github.comments.push(late) });
+  expect((await run()).record).toMatchObject({ findings: [], fixed: [{ location: { file: 'x.sh' } }] });
+  expect(openPaths(github)).toEqual([]);
+});
+
 describe.each([
   ['another base branch', ({ github }) => void (github.pull.baseBranch = 'release')],
   ['a rotated key', () => ROTATED],

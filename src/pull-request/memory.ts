@@ -73,12 +73,16 @@ function joinStates(state: State, other: State): State {
 /** Two runs started `from` one memory. Ours takes in the other's findings and its maintainers' decisions. */
 export function mergeMemories(from: Memory, ours: Memory, theirs: Memory): Memory {
   const posted = union(from.findings, theirs.findings).filter(({ reported }) => reported);
+  const adopted = without(theirs.findings, [...ours.findings, ...ours.fixed]);
+  // A finding of another commit may have been cured, and no answer of ours has said whether.
+  const toAskAgain = theirs.head_sha === ours.head_sha ? [] : adopted.map(({ location }) => location.file);
   return {
     ...ours,
+    units: ours.units.filter(({ files }) => !files.some((file) => toAskAgain.includes(file))),
     findings: [
       // What only this run found has yet to be posted, so it comes back as new.
       ...ours.findings.map((finding) => ({ ...finding, reported: without([finding], posted).length === 0 })),
-      ...without(theirs.findings, [...ours.findings, ...ours.fixed]),
+      ...adopted,
     ],
     seen: from.seen,
     dismissals: union(theirs.dismissals, ours.dismissals),
