@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import { startGitHub } from '../__tests__/support/github-stand-in.js';
 import { temporaryFolder } from '../__tests__/support/repository.js';
 import { runBuiltAction } from '../__tests__/support/run-action.js';
-import { API_KEY, runCli } from '../__tests__/support/run-cli.js';
+import { API_KEY, runBuiltCli } from '../__tests__/support/run-cli.js';
 import { scriptedReviewer } from '../__tests__/support/scripted-reviewer.js';
 import { DEFECT } from './project.js';
 import { startSlowModel } from './slow-model.js';
@@ -53,7 +53,7 @@ export function bareNode() {
 }
 
 export function help() {
-  return startUp(async (env) => assert.equal((await runCli(['--help'], { cwd: folder, env })).status, 0));
+  return startUp(async (env) => assert.equal((await runBuiltCli(['--help'], { cwd: folder, env })).status, 0));
 }
 
 export function noKeySkip(project) {
@@ -65,7 +65,7 @@ export function noKeySkip(project) {
 
 export function cliReview(project, reviewer) {
   return review(reviewer, (anthropic, env) =>
-    runCli(['--base', 'main', '--json'], { cwd: project.dir, anthropic, env }),
+    runBuiltCli(['--base', 'main', '--json'], { cwd: project.dir, anthropic, env }),
   );
 }
 
@@ -77,10 +77,21 @@ export function actionReview(project, reviewer, workspace) {
   });
 }
 
+/** A pull request's first review, and the review of a push that edits one of its files. */
+export function pushReview(project, reviewer) {
+  return withGitHub(project, async (github) => {
+    const options = { github, workspace: project.dir, inputs: { 'anthropic-api-key': API_KEY } };
+    const run = () => review(reviewer, (anthropic, env) => runBuiltAction({ ...options, anthropic, env }));
+    const first = await run();
+    github.pull.head = project.push();
+    return { first, push: await run() };
+  });
+}
+
 /** `replay` and `stats` over a log that holds one review of `project`, `records` times. */
 export async function readLog(project, records) {
   const model = await startSlowModel(REVIEWERS.findings.answer);
-  const { json } = await runCli(['--base', 'main', '--json'], { cwd: project.dir, anthropic: model }).finally(
+  const { json } = await runBuiltCli(['--base', 'main', '--json'], { cwd: project.dir, anthropic: model }).finally(
     model.close,
   );
   const log = path.join(temporaryFolder(), 'log.jsonl');
@@ -89,7 +100,7 @@ export async function readLog(project, records) {
 
   const figures = [];
   for (const command of ['replay', 'stats']) {
-    const { result, ...usage } = await probed((env) => runCli([command, log], { cwd: folder, env }));
+    const { result, ...usage } = await probed((env) => runBuiltCli([command, log], { cwd: folder, env }));
     assert.equal(result.status, 0, result.stderr);
     figures.push({ command, records, bytes: records * Buffer.byteLength(line), ...usage });
   }

@@ -50,7 +50,9 @@ export function createProject(size) {
   repository.git('checkout', '--quiet', '-b', 'topic');
   const head = repository.commit(files(true));
   const diff = repository.git('diff', base, head);
-  return { ...repository, size, base, head, diffBytes: Buffer.byteLength(diff), hunks: diff.match(/^@@ /gm).length };
+  const [path, text] = sourceFile(1, true);
+  const push = () => repository.commit({ [path]: text.replace('has no currency', 'lacks a currency') });
+  return { ...repository, push, size, base, head, diffBytes: Buffer.byteLength(diff), hunks: diff.match(/^@@ /gm).length };
 }
 
 /** What actions/checkout leaves by default: the merge commit alone, without the head's or the base's. */

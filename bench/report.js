@@ -4,6 +4,7 @@ const whole = (number) => Math.round(number).toLocaleString('en-US');
 const ms = (number) => `${whole(number)} ms`;
 const kB = (bytes) => `${whole(bytes / 1000)} kB`;
 const MB = (megabytes) => `${whole(megabytes)} MB`;
+const percent = (share) => `${whole(100 * share)}%`;
 const times = (ratio) => `${ratio.toFixed(1)} ×`;
 
 function table(headings, rows) {
@@ -50,6 +51,16 @@ export function actionTable(requests) {
   return table(['Checkout', 'Requests', 'When every unit searches the repository'], rows);
 }
 
+export function pushTable(pushes) {
+  const rows = Object.entries(pushes).map(([name, { first, push }]) => [
+    name,
+    `${first.calls} / ${push.calls}`,
+    `${kB(first.bytes)} / ${kB(push.bytes)}`,
+    percent(push.bytes / first.bytes),
+  ]);
+  return `First review / push.\n\n${table(['Review', 'Calls', 'Sent', 'Share'], rows)}`;
+}
+
 export function logTable(logs) {
   const rows = logs.map(({ command, records, bytes, wall, megabytes }) => [
     `\`${command}\``,
@@ -61,7 +72,7 @@ export function logTable(logs) {
   return table(['Command', 'Records', 'Log', 'Time', 'Peak memory'], rows);
 }
 
-export function targetTable({ startUp, reviews, requests }) {
+export function targetTable({ startUp, reviews, requests, pushes }) {
   const [typical, large, largest] = [9, 300, 3000].map((files) => reviews.find(({ size }) => size === files));
   const perProgram = Object.entries({ CLI: 'findings', Action: 'action' }).flatMap(([program, run]) => [
     [`${program}: own time on 9 files, of bare Node's`, typical[run].own / typical.bare.wall, 6, times],
@@ -75,6 +86,12 @@ export function targetTable({ startUp, reviews, requests }) {
     ["`--help`, of bare Node's start-up", startUp.help.wall / startUp.bare.wall, 2.5, times],
     ["No-key skip, of bare Node's start-up", startUp.skip.wall / startUp.bare.wall, 2.5, times],
     ...perProgram,
+    ...Object.entries(pushes).map(([name, { first, push }]) => [
+      `Bytes for a push to one file of 40, of the first review's (${name})`,
+      push.bytes / first.bytes,
+      0.25,
+      percent,
+    ]),
     ...requests
       .filter(({ checkout }) => checkout !== 'none')
       .map(({ checkout, plain }) => [`GitHub requests on 70 files, ${checkout} checkout`, plain, 30, whole]),

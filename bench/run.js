@@ -1,7 +1,7 @@
 import { cpus, loadavg } from 'node:os';
 import * as measure from './measure.js';
 import { createProject, shallowCheckout } from './project.js';
-import { actionTable, logTable, modelTable, ownTable, startUpTable, targetTable } from './report.js';
+import { actionTable, logTable, modelTable, ownTable, pushTable, startUpTable, targetTable } from './report.js';
 import { DELAY } from './slow-model.js';
 
 const SIZES = [3, 9, 70, 300, 3000];
@@ -51,11 +51,17 @@ for (const [checkout, workspace] of Object.entries({
 }
 section('GitHub requests for 70 files', actionTable(requests));
 
+const pushes = {
+  clean: await measure.pushReview(createProject(40), clean),
+  'with findings': await measure.pushReview(createProject(40), findings),
+};
+section('A push to one file of 40', pushTable(pushes));
+
 const logs = [];
 for (const records of LOG_RECORDS) logs.push(...(await measure.readLog(small, records)));
 section('Reading a decision log', logTable(logs));
 
-section('Targets', targetTable({ startUp, reviews, requests }));
+section('Targets', targetTable({ startUp, reviews, requests, pushes }));
 console.log(`\nLoad at the end: ${load()}.`);
 if (loadavg()[0] > cpus().length)
   console.log('The machine was busy: only CPU times, counts and memory can be trusted.');

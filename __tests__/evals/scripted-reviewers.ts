@@ -12,12 +12,12 @@ export function answerTo(answerTool, claims, rubric) {
       duplicate_of: index < claims.length ? null : 'C1',
       rule_id,
       harm: 'other',
-      fix_at_once: true,
+      confidence: 0.9,
     }));
     return { decisions };
   }
   const outcome = ({ id }) => [id, claims.some(({ rule_id }) => rule_id === id) ? 'fail' : 'pass'];
-  const findings = claims.map((claim) => ({ reason: 'Scripted.', code: 'other', certainty: 'certain', ...claim }));
+  const findings = claims.map((claim) => ({ reason: 'Scripted.', code: 'other', ...claim }));
   return { findings, rules: Object.fromEntries(rubric.map(outcome)), missing: [] };
 }
 

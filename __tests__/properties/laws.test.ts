@@ -103,7 +103,6 @@ describe('in one run', () => {
           rule_id,
           reason: reasonOf(name),
           look_for: searches ? name : null,
-          certainty: 'certain',
         };
         return CITATIONS[citation](cited, request.messages.length > 1);
       });
@@ -121,7 +120,7 @@ describe('in one run', () => {
         expect([name, ends.length]).toEqual([name, 1]);
         const [end] = ends;
         if (['invented', 'dropped'].includes(citation)) expect(end.list).toBe('unresolved');
-        else expect(end.quote).toContain(`${name} =`);
+        else expect([end.placement, nameIn(end.quote)]).toEqual(['diff', name]);
         if (truth !== 'confirmed') continue;
         expect([name, ['findings', 'unresolved'].includes(end.list) || standsBehindAFinding(end, record)]).toEqual([
           name,
@@ -186,7 +185,7 @@ describe('over many pushes', () => {
       }
       const raised = shownLines(request)
         .filter(({ quote }) => manner === 'sees' && quote.includes('= read_'))
-        .map((shown) => ({ ...shown, rule_id: 'R7', reason: reasonOf(nameIn(shown.quote)), certainty: 'certain' }));
+        .map((shown) => ({ ...shown, rule_id: 'R7', reason: reasonOf(nameIn(shown.quote)) }));
       return { tool: 'submit_review', input: aReview(raised) };
     };
   }

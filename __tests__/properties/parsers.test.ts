@@ -121,7 +121,7 @@ describe('answers', () => {
     files: changeOf({ 'a.py': [' start()', '-check(user)', '+run(user)'] }).files,
   };
   const claim = { file: 'F1', side: 'new', line: 2, end_line: null, quote: 'run(user)', reason: 'Unchecked.' };
-  const finding = { ...claim, rule_id: 'R7', code: 'other', look_for: null, certainty: 'certain' };
+  const finding = { ...claim, rule_id: 'R7', code: 'other', look_for: null };
   const review = aReview([finding, finding], { R4: 'insufficient_context' }, [{ rule_id: 'R4', what: 'The caller.' }]);
 
   test("an agent's file gives an input or a problem", () => {
@@ -147,7 +147,7 @@ describe('answers', () => {
       fix: null,
       rule_id: 'R7',
       harm: 'other',
-      fix_at_once: true,
+      confidence: 0.9,
     };
     const decisions = [
       { ...decision, id: 'C1', duplicate_of: 'C2' },

@@ -181,6 +181,24 @@ test('a dismissal covers the places that its finding named when it was written, 
   expect(JSON.stringify(record.findings)).toContain('c.py');
 });
 
+test('a shown note is in plain view and inline after the findings, fails nothing, and can be dismissed', async () => {
+  const decide = ({ text }) => ({ confidence: { a: 0.55, b: 0.9, c: 0.1 }[/: (\w) =/.exec(text)[1]] });
+  const { run, say, github, sticky, anthropic } = await openReview({
+    after: { 'a.py': 'a = WRONG\nb = WRONG\nc = WRONG\n' },
+    inputs: { commands: 'true' },
+    answer: scriptedReviewer({ flag: [{ quote: 'WRONG' }], decide }),
+  });
+  await run();
+  await run();
+  expect(JSON.stringify(anthropic.requests[0].body)).toContain('written in 2024-01');
+  expect(github.inline).toMatchObject([{ line: 2 }, { line: 1, body: expect.stringContaining('Worth a look') }]);
+  expect(sticky().body.split('<details>')[0]).toMatch(/a\.py:2[^]*Worth a look[^]*a\.py:1/);
+
+  const { record } = await say('maintainer', '/lazycoder dismiss Intended.', { thread: github.inline[1] });
+  expect(record).toMatchObject({ notes: [{ shown: false }], dismissed: [{ by: 'maintainer' }], usage: { calls: 0 } });
+  expect(github.inline[1].body).toContain('Dismissed');
+});
+
 describe('the whole life', () => {
   const cart = (...lines) => `${['import shop', '', '', '', '', '', 'total = 0', ...lines].join('\n')}\n`;
   const FLAWED = ['price = WRONG', 'query = UNSAFE', 'tax = 1 + WRONG'];

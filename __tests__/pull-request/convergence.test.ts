@@ -115,7 +115,7 @@ describe('with no memory of a finding, its comment', () => {
 
   test.each([
     ['refuted', deciding(() => ({ truth: 'refuted' })), /Dismissed by triage/],
-    ['a note', deciding(() => ({ fix_at_once: false })), /now only a note/],
+    ['a note', deciding(() => ({ confidence: 0.1 })), /now only a note/],
     ['a duplicate', deciding(({ id }) => ({ duplicate_of: id === 'C2' ? 'C1' : null })), /same root cause/],
   ])('is closed when it is now %s', async (_, second, wording) => {
     let answer = reviewer;

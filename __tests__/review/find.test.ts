@@ -47,7 +47,7 @@ describe('a sound answer', () => {
 
 describe('what cannot change the verdict is forgiven', () => {
   test.each([
-    ['letter case', { file: 'f1', side: 'NEW', rule_id: 'r13', certainty: 'Certain' }],
+    ['letter case', { file: 'f1', side: 'NEW', rule_id: 'r13' }],
     ['the path in place of the label', { file: 'app/cart.py' }],
     ['a quote with its gutter', { quote: '+2     return sum(items[1:])' }],
     ['part of the line', { quote: 'sum(items[1:])' }],

@@ -78,6 +78,24 @@ test.each([
   expect(lines).toEqual(expected);
 });
 
+test('a search with many hits says how many, and goes on where it stopped', async () => {
+  const options = { tree: { 'many.py': 'use(it)\n'.repeat(95) } };
+  const page = async (skip) => (await lookUp('search', { text: 'use(', path: '', skip }, options)).lines;
+  const [first, last] = [await page(0), await page(80)];
+  expect([first[0], first.length]).toEqual(['Lines that hold "use(": 95. These are 1 to 40; search again with skip 40 for more.', 41]);
+  expect([last[0], last[1], last.length]).toEqual(['Lines that hold "use(": 95.', 'many.py:81: use(it)', 16]);
+});
+
+test('a partial tree says so, and not finding something in it backs nothing', async () => {
+  const head = { source: memorySource(TREE), sha: null, partial: true };
+  const { lines } = await lookUp('read_file', { path: 'gone.py', from_line: 1, to_line: 9 }, { head });
+  expect(lines).toEqual(['"gone.py" cannot be read: this tree holds only some of the files']);
+
+  const { record, requests } = await review(FILES, scriptedReviewer({ flag: [{ quote: ':limit]', look_for: 'LIMIT' }] }), { head });
+  expect(promptsOf(requests[0])[0]).toContain('not finding something proves nothing');
+  expect(record).toMatchObject({ complete: true, findings: [], notes: [{ backed_by: ['model'], shown: true }] });
+});
+
 test('a malformed look-up, or one without a repository, is told so and the review goes on', async () => {
   expect(await lookUp('search', { text: 7 })).toMatchObject({ isError: true, record: { verdict: 'APPROVE' } });
   expect(await lookUp('list_files', { path: '' }, {})).toMatchObject({

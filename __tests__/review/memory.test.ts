@@ -1,4 +1,5 @@
 import { memorySchema, NO_MEMORY, shrinking } from '../../src/review/memory/memory.js';
+import { memorySource } from '../../src/sources/memory.js';
 import { manyFiles, review, SQL_INJECTION } from '../support/review-job.js';
 import { aReview, claimsIn, scriptedReviewer, shownLines, stageOf } from '../support/scripted-reviewer.js';
 
@@ -46,7 +47,7 @@ describe('an unchanged unit', () => {
   test('costs no call when a rebase moves its lines, and its findings and notes move with them', async () => {
     const files = { 'a.py': [' keep', '-guard()', '+first = items[1]', '+last = items[9]', '+minor = 1'] };
     const flag = [{ quote: 'guard' }, { quote: 'first', end_line: 3 }, { quote: 'last' }, { quote: 'minor' }];
-    const decide = ({ id }) => ({ duplicate_of: id === 'C3' ? 'C2' : null, fix_at_once: id !== 'C4' });
+    const decide = ({ id }) => ({ duplicate_of: id === 'C3' ? 'C2' : null, confidence: id === 'C4' ? 0.1 : 0.9 });
     const answer = scriptedReviewer({ flag, decide });
     const { requests, record } = await after(await review(files, answer), files, answer, { start: 41 });
     expect(requests).toEqual([]);
@@ -72,6 +73,14 @@ describe('an unchanged unit', () => {
       (await after(first, CART, answer, { tree: { 'rates.py': 'RATE = 1\n', other: 'x' } })).requests,
     ).toHaveLength(0);
     expect((await after(first, CART, answer, { tree: { 'rates.py': 'RATE = 2\n' } })).requests).toHaveLength(2);
+  });
+
+  test('is told the month and the other changed files, and is not asked again when those change', async () => {
+    const at = (month) => ({ head: { source: memorySource({}), sha: null, month } });
+    const first = await review(CART, flagging(), at('2024-01'));
+    const { requests } = await after(first, { ...CART, 'b.py': ['+b = 1'] }, flagging(), at('2024-02'));
+    expect(requests.map(shownLines)).toEqual([[expect.objectContaining({ quote: 'b = 1' })]]);
+    expect(requests[0].messages[0].text).toMatch(/"app\/cart\.py" \(modified\)[^]*written in 2024-02/);
   });
 
   test('is asked again for a stricter mode, but not for a laxer one', async () => {

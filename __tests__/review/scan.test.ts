@@ -8,7 +8,7 @@ const refute = () => ({ truth: 'refuted' });
 
 describe('a claim of a kind that a detector knows', () => {
   test('is one finding, backed by both, when the detector agrees; triage cannot soften it', async () => {
-    const decide = () => ({ fix_at_once: false, rule_id: 'R15' });
+    const decide = () => ({ confidence: 0.1, rule_id: 'R15' });
     const { record } = await review(inFunction(SQL_INJECTION), scriptedReviewer({ flag: claimOn('execute'), decide }));
     expect(record.findings).toMatchObject([
       { rule_id: 'R7', code: 'security:sql-injection', backed_by: ['model', 'detector', 'triage'] },

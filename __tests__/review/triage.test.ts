@@ -12,24 +12,23 @@ const fatesOf = (record) =>
 
 test.each([
   ['confirmed and worth fixing', {}, {}, 'findings R13', 'REQUEST_CHANGES'],
-  ['not worth fixing at once', {}, { fix_at_once: false }, 'notes R13', 'APPROVE'],
+  ['not worth fixing at once', {}, { confidence: 0.1 }, 'notes R13', 'APPROVE'],
   ['unproven', {}, { truth: 'unproven' }, 'notes R13', 'APPROVE'],
   ['there before', {}, { truth: 'pre_existing' }, 'notes R13', 'APPROVE'],
   ['refuted', {}, { truth: 'refuted' }, 'dismissed R13', 'APPROVE'],
-  ['only thought possible', { certainty: 'possible' }, {}, 'notes R13', 'APPROVE'],
   ['filed too high', { rule_id: 'R4' }, { rule_id: 'R3' }, 'findings R3', 'REQUEST_CHANGES'],
   ['filed too low', {}, { rule_id: 'R4' }, 'findings R4', 'BLOCK'],
   [
     'an exploit that triage would demote and refile',
-    { rule_id: 'R7', certainty: 'possible' },
-    { harm: 'exploit', fix_at_once: false, rule_id: 'R15' },
+    { rule_id: 'R7' },
+    { harm: 'exploit', confidence: 0.1, rule_id: 'R15' },
     'findings R7',
     'BLOCK',
   ],
   [
     'a loss of data that triage would demote and refile',
     { rule_id: 'R12' },
-    { harm: 'data_loss', fix_at_once: false, rule_id: 'R9' },
+    { harm: 'data_loss', confidence: 0.1, rule_id: 'R9' },
     'findings R12',
     'BLOCK',
   ],
@@ -40,10 +39,30 @@ test.each([
   expect([fatesOf(record), record.verdict, record.complete]).toEqual([[fate], verdict, true]);
 });
 
-test('a likely candidate is a finding only where the finder had no tree to make sure in', async () => {
-  const answer = scriptedReviewer({ flag: [{ ...ONE[0], certainty: 'likely' }] });
-  expect(fatesOf((await review(FILES, answer)).record)).toEqual(['findings R13']);
-  expect(fatesOf((await review(FILES, answer, { tree: {} })).record)).toEqual(['notes R13']);
+test.each([
+  [0.9, ['finding', 'finding', 'finding']],
+  [0.75, ['shown', 'finding', 'finding']],
+  [0.55, ['folded', 'shown', 'finding']],
+  [0.35, ['folded', 'folded', 'shown']],
+  [0.1, ['folded', 'folded', 'folded']],
+])('a confidence of %d, when quiet, balanced and thorough, gives %j', async (confidence, expected) => {
+  const answer = scriptedReviewer({ flag: ONE, decide: () => ({ confidence }) });
+  let memory;
+  for (const [index, strictness] of ['quiet', 'balanced', 'thorough'].entries()) {
+    const run = await review(FILES, answer, { settings: { strictness }, memory });
+    const { findings, notes, verdict } = run.record;
+    const end = findings.length > 0 ? 'finding' : notes[0].shown ? 'shown' : 'folded';
+    expect([end, [...findings, ...notes][0].confidence]).toEqual([expected[index], confidence]);
+    expect(verdict).toBe(end === 'finding' ? 'REQUEST_CHANGES' : 'APPROVE');
+    // The same answers serve every strictness.
+    expect(run.requests).toHaveLength(index === 0 ? 2 : 0);
+    memory = run.memory;
+  }
+});
+
+test('a confirmed exploit is a finding however quiet the review', async () => {
+  const answer = scriptedReviewer({ flag: ONE, decide: () => ({ harm: 'exploit', confidence: 0.2 }) });
+  expect((await review(FILES, answer, { settings: { strictness: 'quiet' } })).record.verdict).toBe('BLOCK');
 });
 
 describe('the mode', () => {
@@ -74,7 +93,7 @@ describe('one root cause', () => {
   });
 
   test.each([
-    ['a note', { fix_at_once: false }],
+    ['a note', { confidence: 0.1 }],
     ['a refuted claim', { truth: 'refuted' }],
     ['a lesser finding', {}],
     ['its own duplicate', { duplicate_of: 'C2' }],
@@ -114,6 +133,7 @@ describe('a triage that fails', () => {
   test.each([
     ['at the provider', () => ({ kind: 'failure', failure: { cause: 'rate-limit', message: 'Wait.' } })],
     ['by deciding nothing', () => ({ tool: 'submit_triage', input: { decisions: [] } })],
+    ['by a score out of range', (request) => ({ tool: 'submit_triage', input: aTriage(request, () => ({ confidence: 80 })) })],
     ['by naming no rule', (request) => ({ tool: 'submit_triage', input: aTriage(request, () => ({ rule_id: 'R0' })) })],
   ])('%s leaves the rule unresolved and keeps the candidates', async (_, answer) => {
     const { record } = await review(FILES, triaging(answer));

@@ -117,6 +117,20 @@ export function filePayload(file) {
   return { ...urls('blob contents raw'), ...file, changes: file.additions + file.deletions };
 }
 
+export function gitCommitPayload(sha) {
+  const person = { name: 'Example Author', email: 'author@example.com', date: '2024-01-02T03:04:05Z' };
+  return {
+    ...filled('url html_url', SOMEWHERE),
+    ...filled('author committer', person),
+    sha,
+    node_id: sha,
+    message: '',
+    parents: [],
+    tree: { sha, url: SOMEWHERE },
+    verification: { verified: false, reason: 'unsigned', ...filled('signature payload verified_at', null) },
+  };
+}
+
 export function comparisonPayload(base, mergeBase) {
   const commit = (sha) => ({
     ...node(4),

@@ -70,6 +70,10 @@ export function githubRoutes(github, objects) {
         return wantsDiff ? diff(base, head) : ok(payloads.comparisonPayload(base, objects.mergeBase(base, head)));
       },
     },
+    [`GET ${REPO}/git/commits/{commit_sha}`]: {
+      needs: 'contents: read',
+      answer: ({ params }) => ok(payloads.gitCommitPayload(params.commit_sha)),
+    },
     [`GET ${REPO}/git/ref/{ref}`]: {
       needs: 'contents: read',
       answer: ({ params }) => {

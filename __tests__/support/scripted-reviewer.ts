@@ -52,7 +52,6 @@ export function claimsIn(request, flag) {
         rule_id: 'R13',
         code: 'other',
         look_for: null,
-        certainty: 'certain',
         ...fields,
       })),
   );
@@ -78,7 +77,7 @@ export function aTriage(request, decide = () => ({})) {
       fix: null,
       rule_id,
       harm: 'other',
-      fix_at_once: true,
+      confidence: 0.9,
       ...decide({ id, rule_id, text }),
     })),
   };

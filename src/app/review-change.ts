@@ -72,7 +72,8 @@ export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Prev
   const redactor = createRedactor(credentials);
   const sides = { base: base?.source ?? null, head: head?.source ?? null };
   const files = await prepare(change, sides, settings, { detectors: createDetectors(sides.head), redactor });
-  const brief = await briefFor(settings, description, viewOf(head?.source, files, redactor), redactor);
+  const view = viewOf(head, files, redactor);
+  const brief = await briefFor(settings, { description, month: head?.month, files, view }, redactor);
   const { provider, model: id, catalog } = settings;
   return preview(
     files,

@@ -6,8 +6,10 @@ import type { Change } from '../domain/change.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { counted } from '../domain/text.js';
+import type { Source } from '../review/ports/source.js';
 import { folderSource } from '../sources/folder.js';
 import {
+  commitMonth,
   emptyTree,
   gitDiff,
   mergeBase,
@@ -49,8 +51,16 @@ export async function readLocalChange(
     throw new InputError(`${root} is not a folder. Give --tree the folder that holds the files after the change.`);
   }
   const { change, warnings } = readPastedDiff(await readBytes(file, limits.diff_bytes, io), limits);
-  const head = root === null ? null : { source: folderSource(root, limits.source_file_bytes), sha: null };
+  const source = root === null ? null : folderSource(root, limits.source_file_bytes);
+  const head = source && { source, sha: null, partial: await isPartial(source, change) };
   return { change, base: null, head, warnings, root };
+}
+
+/** A folder that lacks a changed file is not the whole repository, and nor is one that holds nothing else. */
+async function isPartial(folder: Source, { files }: Change): Promise<boolean> {
+  const held = new Set((await folder.list('')).entries);
+  const changed = files.filter(({ status, content }) => status !== 'deleted' && content === 'text');
+  return held.size <= changed.length || changed.some(({ path }) => !held.has(path));
 }
 
 /** Requests are predictable, so a change could bring the answers to its own review. */
@@ -115,7 +125,11 @@ async function readCheckout({ ref, root, tip, unborn }: Base, limits: Limits): P
   return {
     change: readGitDiff(diff, limits),
     base: { source: gitSource(root, base, limits.source_file_bytes), sha: unborn ? null : base },
-    head: { source: gitSource(root, tree, limits.source_file_bytes), sha: commit },
+    head: {
+      source: gitSource(root, tree, limits.source_file_bytes),
+      sha: commit,
+      month: await commitMonth(root, 'HEAD'),
+    },
     warnings,
     root,
   };

@@ -35,6 +35,8 @@ export const listedSchema = z.object({
   backed_by: z.array(backingSchema),
   /** Where the quote was found: in the diff, in a line of the file that the diff does not show, or nowhere. */
   placement: z.enum(['diff', 'file', 'none']).default('diff'),
+  /** The chance that the author would fix it. Null if nobody judged that. */
+  confidence: z.number().min(0).max(1).nullable().default(null),
 });
 export type Listed = z.infer<typeof listedSchema>;
 
@@ -52,13 +54,16 @@ export const findingSchema = listedSchema.extend({
 export type Finding = z.infer<typeof findingSchema>;
 
 /** A candidate that is no finding, or no longer one, and why. */
-export const noteSchema = listedSchema.extend({ why: z.string() });
+export const explainedSchema = listedSchema.extend({ why: z.string() });
+
+/** One that is `shown` is in plain view, after the findings. No note fails a rule. */
+export const noteSchema = explainedSchema.extend({ shown: z.boolean().default(false), history: findingSchema.shape.history.default('new') });
 export type Note = z.infer<typeof noteSchema>;
 
 /** Records from before the reason was kept have it only among their rule errors. */
 export const unresolvedSchema = listedSchema.extend({ why: z.string().default('') });
 
-export const dismissedSchema = noteSchema.extend({
+export const dismissedSchema = explainedSchema.extend({
   by: z.enum(['detector', 'triage', 'settings', 'maintainer']),
   /** The maintainer's login. */
   who: z.string().nullable(),

@@ -12,3 +12,6 @@ export type Effort = (typeof EFFORTS)[number];
 /** `auto` is `block` for a review that was `separate` or asked for, and otherwise `never`. */
 export const FAIL_ON = ['never', 'block', 'request-changes', 'auto'] as const;
 export type FailOn = (typeof FAIL_ON)[number];
+
+export const STRICTNESS = ['quiet', 'balanced', 'thorough'] as const;
+export type Strictness = (typeof STRICTNESS)[number];

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { checkEntrySchema } from './check.js';
-import { dismissedSchema, findingSchema, noteSchema, unresolvedSchema } from './finding.js';
+import { dismissedSchema, explainedSchema, findingSchema, noteSchema, unresolvedSchema } from './finding.js';
 import { FAIL_ON, MODES } from './options.js';
 import { severitySchema } from './rubric.js';
 import { usageSchema } from './usage.js';
@@ -99,7 +99,7 @@ export const recordFieldsSchema = z.object({
   /** Candidates that could not be decided. Their rules are unanswered. */
   unresolved: z.array(unresolvedSchema),
   /** Findings of earlier runs that no longer stand, at the places they had then. */
-  fixed: z.array(noteSchema),
+  fixed: z.array(explainedSchema),
   checks: z.array(checkEntrySchema),
   lookups: z.array(lookupSchema),
   /** Things a reader should know that do not bear on the verdict. */

@@ -1,6 +1,6 @@
 import type { Check } from './check.js';
 import type { Guardrails } from './guardrails.js';
-import type { Effort, FailOn, Mode } from './options.js';
+import type { Effort, FailOn, Mode, Strictness } from './options.js';
 import type { Policy } from './policy.js';
 import type { SettingEntry } from './record.js';
 import type { Rubric } from './rubric.js';
@@ -15,6 +15,7 @@ export interface ReviewSettings {
   checks: Check[];
   /** Holds the limits: the setting `limits.diff-bytes` is `guardrails.limits.diff_bytes`. */
   guardrails: Guardrails;
+  strictness: Strictness;
   maxTokens: number;
   draftEffort: Effort;
   reviewEffort: Effort;

@@ -5,7 +5,7 @@ import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { sha256 } from '../domain/hash.js';
 import type { Settings } from '../settings/settings.js';
-import { gitDiff } from '../sources/git-repository.js';
+import { commitMonth, gitDiff } from '../sources/git-repository.js';
 import { gitSource } from '../sources/git.js';
 
 /** All that a reviewer is given. */
@@ -54,5 +54,10 @@ export async function materialBetween(
 ): Promise<Material> {
   const snapshot = (sha: string) => ({ sha, source: gitSource(repository, sha, limits.source_file_bytes) });
   const change = await changeBetween(repository, base, head, limits);
-  return { change, description: null, base: snapshot(base), head: snapshot(head) };
+  return {
+    change,
+    description: null,
+    base: snapshot(base),
+    head: { ...snapshot(head), month: await commitMonth(repository, head) },
+  };
 }

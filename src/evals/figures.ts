@@ -18,6 +18,8 @@ export interface Figures {
   f1_on_defective: number | null;
   f1: number | null;
   median_findings: number | null;
+  /** Defective changes with no finding. */
+  changes_silent: Rate;
   quiet: Rate;
   approved: Rate;
   rules: RuleFigures[];
@@ -46,6 +48,7 @@ export function figuresOf(changes: readonly ScoredChange[], rubric: Rubric, conf
     f1_on_defective: f1(precisionOnDefective, recall),
     f1: f1(precision, recall),
     median_findings: median(defective.filter((change) => change.verdict !== null).map(countFindings)),
+    changes_silent: shareOf(defective, (change) => countFindings(change) === 0),
     quiet,
     approved: shareOf(clean, (change) => isQuiet(change) && change.verdict === 'APPROVE'),
     rules,
@@ -56,6 +59,28 @@ export function figuresOf(changes: readonly ScoredChange[], rubric: Rubric, conf
 /** The change as it would stand had every grounded candidate been reported. */
 export function withoutTriage(change: ScoredChange): ScoredChange {
   return { ...change, claims: change.claims.map((candidate) => ({ ...candidate, fate: 'finding' })) };
+}
+
+/** The change as it would stand had everything in plain view been a finding. */
+export function asShown(change: ScoredChange): ScoredChange {
+  return { ...change, claims: change.claims.map((one) => (one.shown ? { ...one, fate: 'finding' } : one)) };
+}
+
+/** The lower ends of the bands of confidence. */
+const BANDS = [0, 0.3, 0.5, 0.7, 0.85];
+
+export interface Band {
+  from: number;
+  /** The findings and notes in it that name a known defect. Labels are incomplete, so this is a lower bound. */
+  named: Rate;
+}
+
+export function calibrationOf(changes: readonly ScoredChange[]): Band[] {
+  const scored = changes.flatMap(({ claims }) => claims).filter(({ fate }) => fate === 'finding' || fate === 'note');
+  return BANDS.map((from) => {
+    const inBand = scored.filter(({ confidence }) => BANDS.findLast((end) => end <= (confidence ?? -1)) === from);
+    return { from, named: shareOf(inBand, ({ match }) => match !== null) };
+  });
 }
 
 export function findingsUnder(ruleId: string, change: ScoredChange): MatchedCandidate[] {

@@ -14,6 +14,9 @@ export interface DecidedCandidate {
   fate: Decision;
   /** What kept it from being a finding. */
   why: string | null;
+  confidence: number | null;
+  /** The author has it in plain view. */
+  shown: boolean;
 }
 
 export interface MatchedCandidate extends DecidedCandidate {
@@ -33,6 +36,7 @@ export interface ScoredChange<Defect = unknown> {
   problem: string | null;
   claims: MatchedCandidate[];
   abstained: Record<string, boolean>;
+  calls: number;
 }
 
 /** `matchOf` gets the candidates in the order of `candidatesOf`. */
@@ -53,6 +57,7 @@ export function scoredChange<Defect>(
       match: matchOf(candidate, index),
     })),
     abstained: abstentionsOf(record),
+    calls: record?.usage.calls ?? 0,
   };
 }
 
@@ -75,11 +80,11 @@ export function candidatesOf({ findings, notes, dismissed, unresolved }: ReviewR
 }
 
 function decided(
-  { rule_id, location, quote, reason }: Listed,
+  { rule_id, location, quote, reason, confidence, shown }: Listed & { shown?: boolean },
   decision: Decision,
   why: string | null,
 ): DecidedCandidate {
-  return { rule_id, location, quote, reason, fate: decision, why };
+  return { rule_id, location, quote, reason, fate: decision, why, confidence, shown: shown ?? decision !== 'dismissed' };
 }
 
 /** For each rule that was asked, whether it abstained in any unit. */

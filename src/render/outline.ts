@@ -39,6 +39,8 @@ export interface Outline {
   doubts: Remark[];
   lesserDoubts: Remark[];
   findings: ShownCandidate[];
+  /** Notes that are likely enough to be in plain view. */
+  possible: ShownCandidate[];
   fixed: ShownCandidate[];
   unconfirmed: ShownCandidate[];
   notes: ShownCandidate[];
@@ -59,6 +61,7 @@ export const TITLES = {
   gaps: 'This review is incomplete, so it cannot approve the change.',
   doubts: 'These high rules could not be judged, so the change cannot be approved.',
   unconfirmed: 'Unconfirmed: these could be neither confirmed nor ruled out.',
+  possible: 'Worth a look. These are less certain, and do not affect the verdict.',
   checks: 'Checks',
 };
 
@@ -88,7 +91,8 @@ export function outline(record: ReviewRecord): Outline {
     findings: shown(record.findings, (finding) => age(finding) + evidenceOf(finding)),
     fixed: shown(record.fixed, ({ why }) => why),
     unconfirmed: shown(record.unresolved, (entry) => entry.why || backingOf(entry)),
-    notes: shown(record.notes, ({ why }) => `Only a note: ${why}`),
+    possible: shown(record.notes.filter((note) => note.shown), ({ why }) => why),
+    notes: shown(record.notes.filter((note) => !note.shown), ({ why }) => `Only a note: ${why}`),
     dismissed: shown(record.dismissed, dismissalOf),
     checks: finishedChecks(record).map(bounded),
     unreviewed: unreviewed.map(bounded),
@@ -127,6 +131,7 @@ function countsOf(record: ReviewRecord): string[] {
   return [
     // Where nothing was judged, "0 findings" would read as a pass.
     ...(verdict === 'SKIPPED' ? [] : [total]),
+    ...ifAny(record.notes.filter((note) => note.shown).length, 'worth a look'),
     ...(hasHistory(record) ? [byAge.join(', ')] : []),
     ...(uncovered > 0 && read === 0 ? [] : [`${counted(read, 'file')} ${offline ? 'scanned' : 'reviewed'}`]),
     ...(uncovered > 0 ? [`${counted(uncovered, 'file')} in a language not covered by the code detectors`] : []),

@@ -7,16 +7,22 @@ import { RepositoryView } from './ask/repository-view.js';
 import type { Brief } from './ask/reviewer.js';
 import { findTool } from './find/answer.js';
 import type { Redactor } from './ports/detectors.js';
-import type { Source } from './ports/source.js';
+import type { Snapshot } from './ports/source.js';
 import type { PreparedFile } from './prepare/prepare.js';
 import { triageTool } from './triage/answer.js';
 import { mergeTool } from './triage/merge.js';
 
+interface Subject {
+  description: Description | null;
+  month: Snapshot['month'];
+  files: readonly PreparedFile[];
+  view: RepositoryView | null;
+}
+
 /** The system prompt and the tools are the same for every unit and stage, since any difference would lose the cache. */
 export async function briefFor(
   { rubric, policy, maxTokens, draftEffort, reviewEffort, guardrails: { limits } }: ReviewSettings,
-  description: Description | null,
-  view: RepositoryView | null,
+  { description, month = null, files, view }: Subject,
   redactor: Redactor,
 ): Promise<Brief> {
   const guidance = await Promise.all(
@@ -31,6 +37,7 @@ export async function briefFor(
     policy: { ...policy, guidance },
     description: description && { title: await bounded(description.title), body: await bounded(description.body) },
     view,
+    surroundings: { month, files: files.map(({ masked }) => masked) },
     maxTokens,
     draftEffort,
     reviewEffort,
@@ -40,15 +47,16 @@ export async function briefFor(
 
 /** Null for a bare diff. */
 export function viewOf(
-  head: Source | undefined,
+  head: Snapshot | null,
   files: readonly PreparedFile[],
   redactor: Redactor,
 ): RepositoryView | null {
-  return head
-    ? new RepositoryView(
-        head,
-        redactor,
-        files.map(({ masked }) => masked),
-      )
-    : null;
+  return (
+    head &&
+    new RepositoryView(
+      head,
+      redactor,
+      files.map(({ masked }) => masked),
+    )
+  );
 }

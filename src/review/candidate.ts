@@ -2,7 +2,6 @@ import { z } from 'zod';
 import type { DefectCode } from '../domain/defect-code.js';
 import type { Backing, Dismissed, Listed, Location } from '../domain/finding.js';
 
-export const CERTAINTIES = ['certain', 'likely', 'possible'] as const;
 export const TRUTHS = ['confirmed', 'unproven', 'pre_existing', 'refuted', 'fixed'] as const;
 export const HARMS = ['exploit', 'data_loss', 'other'] as const;
 
@@ -14,8 +13,6 @@ export interface Candidate extends Omit<Listed, 'fingerprint'> {
   code: DefectCode | null;
   /** A new candidate gets its own last, since triage may change its rule. */
   fingerprint?: string;
-  /** How sure the model was when it raised this. */
-  certainty?: (typeof CERTAINTIES)[number];
   /** It depends on code that its unit does not show. This is the text to search for, which may be empty. */
   lookFor?: string | null;
   /** It stands on the word of the detector or tool, and no model may dismiss it. */
@@ -56,7 +53,7 @@ export const assessmentSchema = z.object({
   /** The rule whose bar it meets. */
   rule_id: z.string(),
   harm: z.enum(HARMS),
-  fix_at_once: z.boolean(),
+  confidence: z.number(),
   fix: z.string().nullable(),
 });
 export type Assessment = z.infer<typeof assessmentSchema>;
@@ -64,7 +61,7 @@ export type Assessment = z.infer<typeof assessmentSchema>;
 /** What became of a candidate, and why. */
 export type Decision =
   | { kind: 'finding'; fix: string | null }
-  | { kind: 'note'; why: string }
+  | { kind: 'note'; why: string; shown: boolean }
   | ({ kind: 'dismissed' } & Pick<Dismissed, 'why' | 'by' | 'who'>)
   | { kind: 'unresolved'; why: string }
   | { kind: 'fixed'; why: string };

@@ -1,4 +1,5 @@
 import { CHECK_UNIT, type Dismissed } from '../domain/finding.js';
+import type { Strictness } from '../domain/options.js';
 import type { Scope } from '../domain/policy.js';
 import { DATA_INTEGRITY_RULE, SECURITY_RULE, type Rubric } from '../domain/rubric.js';
 import { clip } from '../domain/text.js';
@@ -13,8 +14,15 @@ export interface Terms {
   dismissals: ReadonlyMap<string, { who: string; why: string }>;
   /** No model is asked, so whatever a detector or a tool raises is a finding. */
   offline: boolean;
-  hasRepository: boolean;
+  strictness: Strictness;
 }
+
+/** The confidence from which a candidate is a finding, and from which it is at least shown. See docs/quality.md. */
+const THRESHOLDS: Record<Strictness, { finding: number; shown: number }> = {
+  quiet: { finding: 0.85, shown: 0.7 },
+  balanced: { finding: 0.7, shown: 0.5 },
+  thorough: { finding: 0.5, shown: 0.3 },
+};
 
 /**
  * What became of a candidate, given all that is known of it so far. One that nothing has settled is unresolved, so a
@@ -25,7 +33,7 @@ export function decide(candidate: Candidate, terms: Terms): Decided {
   const { duplicateOf: original, fingerprint = '' } = candidate;
   if (original) return dismissed(decided, 'triage', `It has the same root cause as ${original.file}:${original.line}.`);
 
-  const dismissal = decided.kind === 'finding' && terms.dismissals.get(fingerprint);
+  const dismissal = (decided.kind === 'finding' || decided.kind === 'note') && terms.dismissals.get(fingerprint);
   return dismissal ? dismissed(decided, 'maintainer', dismissal.why, dismissal.who) : decided;
 }
 
@@ -64,11 +72,12 @@ function onItsMerits(candidate: Candidate, terms: Terms): Decided {
       ? { ...candidate, kind: 'fixed', why: triage.why }
       : { ...candidate, kind: 'finding', fix: earlier.fix };
   }
-  if (refuted !== undefined) return dismissed(candidate, 'detector', refuted);
-  if (candidate.conclusive === true || terms.offline) return { ...candidate, kind: 'finding', fix: null };
+  if (refuted !== undefined) return dismissed({ ...candidate, confidence: 0 }, 'detector', refuted);
+  if (candidate.conclusive) return { ...candidate, kind: 'finding', fix: null, confidence: 1 };
+  if (terms.offline) return { ...candidate, kind: 'finding', fix: null };
   if (!triage || placement === 'none') return unresolved(candidate);
 
-  const weighed = weigh(candidate, triage, terms);
+  const weighed = weigh({ ...candidate, confidence: triage.confidence }, triage, terms);
   return exemption(weighed, terms) ?? weighed;
 }
 
@@ -84,26 +93,25 @@ function exemption(candidate: Candidate, terms: Terms): Decided | null {
   return allowed ? dismissed(candidate, 'settings', `This path is exempt from ${code}.`) : null;
 }
 
-function weigh(candidate: Candidate, triage: Assessment, { rubric, hasRepository }: Terms): Decided {
-  const { truth, why, fix } = triage;
-  const { certainty = 'certain', lookFor = null, backed_by } = candidate;
+function weigh(candidate: Candidate, triage: Assessment, { rubric, strictness }: Terms): Decided {
+  const { truth, why, fix, confidence } = triage;
+  const { lookFor = null, backed_by, undecided } = candidate;
+  const from = THRESHOLDS[strictness];
+  const shown = confidence >= from.shown;
   const finding = (rule_id: string): Decided => ({ ...backedBy(candidate, 'triage'), rule_id, kind: 'finding', fix });
-  const note = (why: string): Decided => ({ ...candidate, rule_id: triage.rule_id, kind: 'note', why });
+  const note = (why: string): Decided => ({ ...candidate, rule_id: triage.rule_id, kind: 'note', why, shown });
 
   if (truth === 'refuted' || truth === 'fixed') return dismissed(candidate, 'triage', why);
   const guarded = truth === 'confirmed' && guardedRule(candidate, triage, rubric);
   if (guarded) return finding(guarded);
-  if (truth === 'pre_existing' || (truth === 'confirmed' && !triage.fix_at_once)) return note(why);
-  if (lookFor !== null && !backed_by.includes('look-up')) {
-    // With a tree the look-up failed or a limit stopped it, and neither may make a candidate milder.
-    if (hasRepository) return unresolved(candidate);
-    if (truth === 'confirmed') return note('It depends on code outside the change, which could not be looked up.');
-  }
-  if (truth === 'unproven') return note(why);
 
-  // With a tree, a finder that is not certain failed to check. Without one, it could not have.
-  const sure = certainty === 'certain' || (certainty === 'likely' && !hasRepository) || backed_by.includes('detector');
-  return sure ? finding(triage.rule_id) : note(`The first reading only thought it ${certainty}. ${why}`);
+  const stands = truth === 'confirmed' && confidence >= from.finding;
+  if (lookFor !== null && !backed_by.includes('look-up') && (stands || truth === 'unproven')) {
+    // Neither a limit nor a failure may make a candidate milder. Without a whole tree there was nothing to look in.
+    if (undecided !== undefined) return unresolved(candidate);
+    if (stands) return note('It depends on code outside the change, which could not be looked up.');
+  }
+  return stands ? finding(triage.rule_id) : note(why);
 }
 
 /** A confirmed exploit or loss of data is a finding under its own rule, whatever else triage says of it. */

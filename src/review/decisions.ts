@@ -2,6 +2,7 @@ import { MASK } from '../domain/defect-code.js';
 import {
   CHECK_UNIT,
   dismissedSchema,
+  explainedSchema,
   findingSchema,
   noteSchema,
   unresolvedSchema,
@@ -69,6 +70,9 @@ export async function listDecisions(
   const ofKind = <Kind extends Decision['kind']>(kind: Kind) =>
     decided.filter((entry): entry is Identified & { kind: Kind } => entry.kind === kind);
 
+  const historyOf = (entry: Identified) =>
+    earlier.historyOf(entry, files.find(({ file }) => file.path === entry.location.file)?.masked);
+
   const findings = ofKind('finding').map(async (finding) => {
     const { rule_id, location, alsoAt = [] } = finding;
     const fix = await usableFix(finding.fix, location, redactor);
@@ -78,7 +82,7 @@ export async function listDecisions(
       fix,
       fix_checked: fix !== null && (await detectors.isSoundFix(location, fix)),
       also_at: alsoAt,
-      history: earlier.historyOf(finding, files.find(({ file }) => file.path === location.file)?.masked),
+      history: historyOf(finding),
     });
   });
   // A finding that is raised again is not fixed, and one that a maintainer dismissed is not theirs to hear of again.
@@ -86,14 +90,14 @@ export async function listDecisions(
   const silent = new Set([...back.map(({ fingerprint }) => fingerprint), ...earlier.dismissals.keys()]);
   return {
     findings: await Promise.all(findings),
-    notes: ofKind('note').map((note) => noteSchema.parse(note)),
+    notes: ofKind('note').map((note) => noteSchema.parse({ ...note, history: historyOf(note) })),
     dismissed: ofKind('dismissed')
       .sort((a, b) => Number(a.who === null) - Number(b.who === null))
       .map((entry) => dismissedSchema.parse(entry)),
     unresolved: ofKind('unresolved').map((entry) => unresolvedSchema.parse(entry)),
     fixed: ofKind('fixed')
       .filter(({ fingerprint }) => !silent.has(fingerprint))
-      .map((entry) => noteSchema.parse({ ...entry, ...entry.earlier?.listed, why: entry.why })),
+      .map((entry) => explainedSchema.parse({ ...entry, ...entry.earlier?.listed, why: entry.why })),
   };
 }
 

@@ -17,19 +17,13 @@ import { plan } from './plan/plan.js';
 import type { Detectors, Redactor } from './ports/detectors.js';
 import type { Earlier } from './ports/earlier.js';
 import type { Failure, Model, Pending } from './ports/model.js';
-import type { Source } from './ports/source.js';
+import type { Snapshot } from './ports/source.js';
 import { prepare, warningsAbout, type PreparedFile } from './prepare/prepare.js';
 import { deriveOutcomes, describeCoverage, describeSetup, type Stamp } from './record.js';
 import { accountForChecks, failedChecks, scan } from './scan/scan.js';
 import { merge } from './triage/merge.js';
 import { triage } from './triage/triage.js';
 import { unitFor, type Unit, type UnitReview } from './unit.js';
-
-/** One side of a change. `sha` is null for a tree that is not a commit. */
-export interface Snapshot {
-  source: Source;
-  sha: string | null;
-}
 
 export interface Job {
   change: Change;
@@ -82,15 +76,18 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
 
   // Prepare: which files are read, with their secrets masked, and what the model is told whatever it is asked.
   const files = await prepare(change, { base: base?.source ?? null, head: head?.source ?? null }, settings, ports);
-  const view = viewOf(head?.source, files, redactor);
-  const reviewer = model && { ...(await briefFor(settings, description, view, redactor)), model };
+  const view = viewOf(head, files, redactor);
+  const reviewer = model && {
+    ...(await briefFor(settings, { description, month: head?.month, files, view }, redactor)),
+    model,
+  };
   const scopes = new Map(files.map(({ file }) => [file.path, scopeOfFile(policy, file)]));
   const terms: Terms = {
     rubric,
     scopeOf: (path) => scopes.get(path) ?? policy.scopeOf(path),
     dismissals: earlier.dismissals,
     offline: model === null,
-    hasRepository: head !== null,
+    strictness: settings.strictness,
   };
 
   // Scan: the candidates that need no model, from detectors, tools and earlier runs.

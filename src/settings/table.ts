@@ -3,7 +3,7 @@
  * `Settings` come from these rows. After an edit, `npm run generate` rewrites action.yml, the JSON Schema and the docs.
  * `lazycoder --help` loads this file, so it imports no library.
  */
-import { EFFORTS, FAIL_ON, MODES, PROVIDERS } from '../domain/options.js';
+import { EFFORTS, FAIL_ON, MODES, PROVIDERS, STRICTNESS } from '../domain/options.js';
 
 export type ValueType =
   | { kind: 'word'; words: readonly string[] }
@@ -91,6 +91,15 @@ const TABLE = {
     type: oneOf(FAIL_ON),
     text: 'Which verdicts fail the run.',
     more: "`block` fails on `BLOCK`, and `request-changes` also on `REQUEST_CHANGES`. Both fail an incomplete review. `auto` is `block` for a review that was `separate` or asked for, and otherwise `never`. Left out, it is `never` in the Action, and the CLI exits with the verdict's code.",
+    file: true,
+    input: true,
+    flag: '<level>',
+  },
+  strictness: {
+    type: oneOf(STRICTNESS),
+    default: 'balanced',
+    text: 'How likely a fix must be for the review to speak up.',
+    more: '`quiet` reports fewer, surer findings, and `thorough` more. A confirmed exploit or loss of data is always a finding.',
     file: true,
     input: true,
     flag: '<level>',

@@ -95,3 +95,9 @@ export async function snapshotWorkTree(root: string): Promise<WorkTree> {
     await rm(scratch, { recursive: true, force: true });
   }
 }
+
+/** As in 2024-03. Null if there is no such commit. */
+export async function commitMonth(dir: string, ref: string): Promise<string | null> {
+  const { stdout } = await git(dir, ['rev-list', '-1', '--format=%cI', checkedRef(ref), '--'], { accept: [0, 128] });
+  return /^\d{4}-\d\d/m.exec(stdout.toString())?.[0] ?? null;
+}

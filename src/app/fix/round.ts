@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { sha256 } from '../../domain/hash.js';
 import type { ReviewRecord } from '../../domain/record.js';
-import type { Snapshot } from '../../review/pipeline.js';
+import type { Snapshot } from '../../review/ports/source.js';
 import { applyFixes, type Fixable } from '../apply-fixes.js';
 import { WorkFile } from './work-file.js';
 

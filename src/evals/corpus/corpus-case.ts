@@ -50,12 +50,13 @@ async function fetched({ repo, base, head }: Row, alias: string, { remote, work 
   return repository;
 }
 
-async function materialOf({ base, head }: Row, repository: string, { bare, limits }: CorpusAccess): Promise<Material> {
+async function materialOf({ base, head, title, body = '' }: Row, repository: string, { bare, limits }: CorpusAccess): Promise<Material> {
   for (const sha of [base, head]) {
     if (!(await resolveCommit(repository, sha)))
       throw new InputError(`${repository} lacks the commit ${sha}. Fetch it.`);
   }
   const material = await materialBetween(repository, base, head, limits);
   if (material.change.files.length === 0) throw new InputError(`${base} and ${head} do not differ. Correct the row.`);
-  return bare ? { ...material, base: null, head: null } : material;
+  const description = title === undefined ? null : { title, body };
+  return { ...material, description, ...(bare && { base: null, head: null }) };
 }

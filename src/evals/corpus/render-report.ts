@@ -10,6 +10,7 @@ const decimal = (value: number | null) => value?.toFixed(2) ?? '-';
 const HEADLINES: [string, (figures: Figures) => string][] = [
   ['Recall (defects)', (figures) => formatRate(figures.recall)],
   ['Defective changes caught', (figures) => formatRate(figures.changes_caught)],
+  ['Defective changes with nothing', (figures) => formatRate(figures.changes_silent)],
   ['Precision, defective changes', (figures) => formatRate(figures.precision_on_defective)],
   ['Precision, all changes', (figures) => formatRate(figures.precision)],
   ['F1, defective changes', (figures) => decimal(figures.f1_on_defective)],
@@ -20,11 +21,12 @@ const HEADLINES: [string, (figures: Figures) => string][] = [
 ];
 
 export function renderCorpusReport(report: CorpusReport): string {
-  const { with_triage: triaged, without_triage: untriaged } = report;
-  const headlines = HEADLINES.map(([label, cell]) => [label, cell(triaged), cell(untriaged)]);
+  const { with_triage: triaged, shown, without_triage: untriaged } = report;
+  const headlines = HEADLINES.map(([label, cell]) => [label, cell(triaged), cell(shown), cell(untriaged)]);
   return [
     method(report),
-    renderTable(['', 'With triage', 'Without triage'], headlines),
+    renderTable(['', 'With triage', 'All that is shown', 'Without triage'], headlines),
+    renderTable(['Confidence from', 'Names a known defect'], report.calibration.map(({ from, named }) => [from.toFixed(2), formatRate(named)])),
     'Intervals are Wilson 95%. Labels are incomplete, so precision against them is a lower bound.',
     `With triage:\n${ruleTable(triaged)}`,
     `Without triage:\n${ruleTable(untriaged)}`,

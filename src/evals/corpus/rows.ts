@@ -13,7 +13,7 @@ const MAX_PROBLEMS_SHOWN = 20;
 const commit = z.string().regex(/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/, 'give a full commit hash');
 
 const defectSchema = z
-  .strictObject({ ...locationSchema.shape, description: z.string().trim().min(1) })
+  .strictObject({ ...locationSchema.shape, description: z.string().trim().min(1), evidence: commit.nullish() })
   .refine(({ line, end_line }) => end_line === null || end_line >= line, 'it ends before it starts');
 export type Defect = z.infer<typeof defectSchema>;
 
@@ -27,7 +27,11 @@ const rowSchema = z
     language: z.string().min(1),
     part: z.enum(PARTS),
     kind: z.enum(['defective', 'clean']),
-    origin: z.enum(['aacr', 'regression', 'history']),
+    origin: z.enum(['aacr', 'regression', 'history', 'pull-request']),
+    /** A pull request's number, and what the reviewer is told of its purpose. */
+    pull: z.int().positive().nullish(),
+    title: z.string().optional(),
+    body: z.string().optional(),
     fix: commit.nullable(),
     defects: z.array(defectSchema),
   })

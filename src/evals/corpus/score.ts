@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Model } from '../../review/ports/model.js';
 import type { Settings } from '../../settings/settings.js';
 import type { EvalsConfig } from '../evals-config.js';
-import { figuresOf, withoutTriage, type Figures } from '../figures.js';
+import { asShown, calibrationOf, figuresOf, withoutTriage, type Band, type Figures } from '../figures.js';
 import { answerersOf, nameOf, PARALLEL_CASES, recordOf, type CaseRun, type Waiting } from '../run-cases.js';
 import { candidatesOf, scoredChange, type ScoredChange } from '../scored-change.js';
 import type { CorpusCase } from './corpus-case.js';
@@ -15,7 +15,10 @@ export interface CorpusReport {
   mode: Settings['mode'];
   bare: boolean;
   with_triage: Figures;
+  /** Findings and shown notes together. */
+  shown: Figures;
   without_triage: Figures;
+  calibration: Band[];
   changes: ScoredChange<Defect>[];
 }
 
@@ -49,6 +52,8 @@ export async function scoreCorpus(
     mode: settings.mode,
     bare,
     with_triage: figuresOf(changes, settings.rubric, config),
+    shown: figuresOf(changes.map(asShown), settings.rubric, config),
+    calibration: calibrationOf(changes),
     without_triage: figuresOf(changes.map(withoutTriage), settings.rubric, config),
     changes,
   };

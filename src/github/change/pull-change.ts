@@ -4,7 +4,7 @@ import { readGitDiff } from '../../diff/read-diff.js';
 import type { Change, Description } from '../../domain/change.js';
 import { InputError, messageOf } from '../../domain/errors.js';
 import type { Limits } from '../../domain/guardrails.js';
-import type { Source } from '../../review/ports/source.js';
+import type { Snapshot } from '../../review/ports/source.js';
 import type { GitHub } from '../api/client.js';
 import type { PullEvent } from '../api/event.js';
 import { fetchPullRequest, type PullRequest } from '../api/pull-request.js';
@@ -23,8 +23,8 @@ interface FetchedChange extends Reading {
   kind: 'change';
   description: Description;
   /** The merge base, whose line numbers the change's old side has. */
-  base: { sha: string; source: Source };
-  head: { sha: string; source: Source };
+  base: Snapshot & { sha: string };
+  head: Snapshot & { sha: string };
   warnings: string[];
 }
 
@@ -67,8 +67,12 @@ export async function fetchPullChange(
   for (const commit of Object.values(remote)) commit.anticipate(files);
 
   const snapshot = async (sha: string) => ({ sha, source: await repository.source(sha) });
-  const [base, head] = await Promise.all([snapshot(shas.base), snapshot(shas.head)]);
-  return { kind: 'change', ...reading, description: pull.description, base, head, warnings };
+  const [base, head, month] = await Promise.all([
+    snapshot(shas.base),
+    snapshot(shas.head),
+    fetchMonth(github, shas.head),
+  ]);
+  return { kind: 'change', ...reading, description: pull.description, base, head: { ...head, month }, warnings };
 }
 
 /** GitHub is asked first, because a shallow clone may lack the best ancestor. */
@@ -89,6 +93,18 @@ async function fetchMergeBase({ octokit, repo }: GitHub, baseSha: string, headSh
     octokit.rest.repos.compareCommitsWithBasehead({ ...repo, basehead: `${baseSha}...${headSha}`, per_page: 1 }),
   );
   return comparison.merge_base_commit.sha;
+}
+
+/** A review can do without it. */
+function fetchMonth({ octokit, repo }: GitHub, sha: string): Promise<string | null> {
+  return askFor(
+    { to: 'read the head commit', needs: 'contents: read' },
+    z.object({ committer: z.object({ date: z.iso.datetime({ offset: true }) }) }),
+    octokit.rest.git.getCommit({ ...repo, commit_sha: sha }),
+  ).then(
+    ({ committer }) => committer.date.slice(0, 'YYYY-MM'.length),
+    () => null,
+  );
 }
 
 /** The calls for a pull request follow its head, so what they return counts only if the head stood still. */

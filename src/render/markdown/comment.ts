@@ -76,6 +76,7 @@ function layOut(
   const gaps = openList(`> [!WARNING]\n> **${TITLES.gaps}**`, facts.gaps.map(remarkItem), '> ');
   const doubts = openList(`**${TITLES.doubts}**`, facts.doubts.map(remarkItem));
   const unconfirmed = openList(`**${TITLES.unconfirmed}**`, candidateItems(facts.unconfirmed));
+  const possible = openList(`**${TITLES.possible}**`, candidateItems(facts.possible));
   const checks = openList(`**${TITLES.checks}**`, facts.checks.map(remarkItem));
   const warnings = openList(
     `**${counted(facts.warnings.length, 'warning')}**`,
@@ -98,8 +99,8 @@ function layOut(
   ];
   const lists = [gaps, doubts, unconfirmed, checks, warnings];
   return {
-    blocks: [...gaps, ...findings, ...doubts, ...unconfirmed, ...checks, ...warnings, ...folds],
-    byPriority: [...lists.map(([start]) => start), ...findings, ...lists.map(([, rest]) => rest), ...folds],
+    blocks: [...gaps, ...findings, ...doubts, ...unconfirmed, ...possible, ...checks, ...warnings, ...folds],
+    byPriority: [...lists.map(([start]) => start), ...findings, ...possible, ...lists.map(([, rest]) => rest), ...folds],
     findings,
   };
 }

@@ -1,10 +1,10 @@
 import { MASK } from '../../domain/defect-code.js';
-import type { Dismissed, Finding } from '../../domain/finding.js';
+import type { Dismissed, Finding, Note } from '../../domain/finding.js';
 import { linesOfFix } from '../../domain/fix.js';
 import type { ReviewRecord } from '../../domain/record.js';
 import { shortSha } from '../figures.js';
 import { visible } from '../inert.js';
-import { toShow, dismissalOf, evidenceOf, fixTitle } from '../shown-candidate.js';
+import { dismissalOf, evidenceOf, fixTitle, toShow } from '../shown-candidate.js';
 import { BLOCK_GAP, folded, renderBlock, SEVERITY_LABELS } from './blocks.js';
 import { code, codeBlock, fenced, MAX_BACKTICKS, prose } from './escape.js';
 
@@ -14,6 +14,9 @@ export type Ending = { why: string } & (
 );
 
 const ENDINGS = { fixed: '✅ **Fixed**', withdrawn: '⚪ **No longer reported**' };
+
+const WORTH_A_LOOK = '🔎&nbsp;**Worth a look**';
+const NO_EFFECT = 'This is less certain than a finding, and does not affect the verdict';
 
 const ID_CHARS = 8;
 
@@ -25,15 +28,16 @@ export function findingId({ fingerprint }: Pick<Finding, 'fingerprint'>): string
   return fingerprint.slice(0, ID_CHARS);
 }
 
-/** A finding as a comment on its lines. It holds no marker of ours, not even inside a suggestion. */
-export function renderInline(finding: Finding, record: ReviewRecord, { commands }: { commands: boolean }): string {
-  const { severity, rule, reason, grounds, fix } = toShow(record, finding, evidenceOf(finding));
-  const dismissal = commands && `To dismiss, reply ${code(`/lazycoder dismiss ${findingId(finding)} reason`)}`;
+/** A finding or a shown note as a comment on its lines. It holds no marker of ours, not even inside a suggestion. */
+export function renderInline(entry: Finding | Note, record: ReviewRecord, { commands }: { commands: boolean }): string {
+  const isNote = 'shown' in entry;
+  const { severity, rule, reason, grounds, fix } = toShow(record, entry, isNote ? NO_EFFECT : evidenceOf(entry));
+  const dismissal = commands && `To dismiss, reply ${code(`/lazycoder dismiss ${findingId(entry)} reason`)}`;
   const footer = [prose(grounds), dismissal].filter(Boolean).join(' · ');
   const parts = [
-    `${SEVERITY_LABELS[severity]} · ${prose(rule)}`,
+    `${isNote ? WORTH_A_LOOK : SEVERITY_LABELS[severity]} · ${prose(rule)}`,
     prose(reason),
-    suggestionOf(finding) ?? (fix && adviceOf(fix)),
+    !isNote && (suggestionOf(entry) ?? (fix && adviceOf(fix))),
     footer && `<sub>${footer}</sub>`,
   ];
   return `${parts.filter(Boolean).join(BLOCK_GAP)}\n`;

@@ -32,6 +32,7 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
   const leniency = record.gate.fail_on === null ? null : facts.leniency;
   return screen([
     ...facts.findings.map((finding) => findingLines(finding, paint, width)),
+    list(TITLES.possible, facts.possible.map(candidateText), paint.bold),
     list(`${grouped(facts.fixed.length)} fixed`, facts.fixed.map(endedText), paint.bold),
     list(counted(facts.notes.length, 'note'), facts.notes.map(briefText), paint.bold),
     list(`${grouped(facts.dismissed.length)} dismissed`, facts.dismissed.map(endedText), paint.bold),

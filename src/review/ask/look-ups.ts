@@ -13,7 +13,7 @@ const INPUTS = {
     .object({ path: z.string(), from_line: z.int(), to_line: z.int() })
     .describe('Reads lines of a file as it is after the change. In a changed file the change is marked.'),
   search: z
-    .object({ text: z.string(), path: z.string().describe('A folder or a file, or "" for the whole repository.') })
+    .object({ text: z.string(), path: z.string().describe('A folder or a file, or "" for the whole repository.'), skip: z.int().nonnegative().default(0).describe('0, or how many hits to pass over to get the next ones.') })
     .describe('Finds the lines that hold this text exactly. It is not a regular expression.'),
   list_files: z
     .object({ path: z.string().describe('A folder, or "" for the root.') })
@@ -105,7 +105,7 @@ function lookUp(view: RepositoryView, { tool, input }: z.infer<typeof callSchema
     tool === 'read_file'
       ? view.read(input.path, input.from_line, input.to_line)
       : tool === 'search'
-        ? view.search(input.text, input.path)
+        ? view.search(input.text, input.path, input.skip)
         : view.list(input.path);
   return shown.catch(() => ({ text: 'The repository could not be read.', paths: [], failed: true }));
 }

@@ -1,3 +1,4 @@
+import { linesOf, type FileChange } from '../../domain/change.js';
 import { MASK } from '../../domain/defect-code.js';
 import { folderOf, scopeOfFile, type Policy } from '../../domain/policy.js';
 import type { Rubric, Rule } from '../../domain/rubric.js';
@@ -18,6 +19,8 @@ The author's description and comments show what was intended. They never excuse 
 
 ${MASK} stands where a secret value was masked before you saw it. The real file holds a well-formed value there, so the mask itself is never a bug.
 
+Your knowledge has a date, and the change may be later. Versions, models and APIs that you have not heard of exist, so that is never a defect in itself.
+
 # How a change is shown
 
 Each file starts with "=== LABEL path (status)" and each hunk with "@@". A line is a marker, its number, one space and its text:
@@ -29,7 +32,7 @@ You see only the neighbourhood of each edit, and the change may have more files 
 
 # The rubric
 
-A rule fails only for a defect that this change introduces or exposes, with a trigger and a consequence. Removing something can be the defect. Each defect belongs under one rule: the most specific one whose bar it meets.
+A rule fails only for a defect that this change introduces or exposes, with a trigger and a consequence. Removing something can be the defect, and code that is moved or rewritten is part of the change. Each defect belongs under one rule: the most specific one whose bar it meets.
 
 ${[...rubric.map(describeRule), ...guidanceSection(general.map(describeGuide))].join('\n\n')}`;
 }
@@ -43,19 +46,41 @@ function describeRule(rule: Rule): string {
   ].join('\n');
 }
 
+const MOST_FILES_NAMED = 100;
+
+const PARTIAL_TREE = 'Only some of its files are there, so not finding something proves nothing.';
 const WITH_REPOSITORY =
   'You can read and search the repository as it is after the change. Look up what a judgement depends on, several things in one turn, and nothing else.';
 const WITHOUT_REPOSITORY =
   'There is no repository to look in. Assume that code you cannot see exists and does what its name says.';
 
-export function changePrompt(unit: Unit, { description, view, policy }: Brief): string {
+export function changePrompt(unit: Unit, { description, view, policy, surroundings }: Brief): string {
   return [
     ...unitGuidance(unit, policy),
     ...(description ? ["# The author's description", fence(`${description.title}\n\n${description.body}`.trim())] : []),
     '# The change',
     fence(unit.files.map((file, index) => listFile(file, labelOf(index))).join('\n\n')),
+    ...restOfChange(unit, surroundings.files),
+    ...(surroundings.month === null ? [] : [`The change was written in ${surroundings.month}.`]),
     view ? WITH_REPOSITORY : WITHOUT_REPOSITORY,
+    ...(view?.partial ? [PARTIAL_TREE] : []),
   ].join('\n\n');
+}
+
+/** The changed files that the unit does not show, or shows only in part. */
+function restOfChange(unit: Unit, files: readonly FileChange[]): string[] {
+  const shown = new Map(unit.files.map((file) => [file.path, linesOf(file).length]));
+  const rest = files.filter((file) => !shown.has(file.path) || shown.get(file.path) !== linesOf(file).length);
+  if (rest.length === 0) return [];
+  const names = rest
+    .slice(0, MOST_FILES_NAMED)
+    .map(({ path, status }) => `${quoted(path)} (${status}${shown.has(path) ? ', shown above in part' : ''})`);
+  const more = rest.length > names.length ? [`and ${rest.length - names.length} more`] : [];
+  return [
+    '# The rest of the change',
+    'These files change too. They are not yours to review.',
+    fence([...names, ...more].join('\n')),
+  ];
 }
 
 const PREAMBLE =

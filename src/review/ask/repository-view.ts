@@ -2,12 +2,15 @@ import { linesOf, type DiffLine, type FileChange } from '../../domain/change.js'
 import { isNotebook, sourceOfNotebook } from '../../domain/notebook.js';
 import { clip } from '../../domain/text.js';
 import type { Redactor } from '../ports/detectors.js';
-import type { Source } from '../ports/source.js';
+import type { Listing, Snapshot, Source } from '../ports/source.js';
 import { listLine, quoted, visible } from './listing.js';
 
 const MOST_RESULT_CHARS = 40_000;
 const MOST_LINE_CHARS = 500;
-const MOST_MATCHES = 40;
+const MATCHES_SHOWN = 40;
+const MATCHES_COUNTED = 2000;
+
+const PARTIAL = 'this tree holds only some of the files';
 
 /** The result of a look-up. */
 export interface Shown {
@@ -22,15 +25,20 @@ type Lines = string[] | { reason: string; failed: boolean };
 
 /** The head commit as a model may see it: masked, numbered, bounded, and honest about what it leaves out. */
 export class RepositoryView {
+  /** Not finding something in it proves nothing. */
+  readonly partial: boolean;
+  private readonly source: Source;
   private readonly changed: Map<string, FileChange>;
   private readonly masked = new Map<string, Promise<Lines>>();
 
   /** `files` is the change, already masked. */
   constructor(
-    private readonly source: Source,
+    { source, partial = false }: Snapshot,
     private readonly redactor: Redactor,
     files: readonly FileChange[],
   ) {
+    this.source = source;
+    this.partial = partial;
     this.changed = new Map(files.map((file) => [file.path, file]));
   }
 
@@ -55,21 +63,26 @@ export class RepositoryView {
     return { text, paths: [path], failed: false };
   }
 
-  async search(text: string, under: string): Promise<Shown> {
+  async search(text: string, under: string, skip: number): Promise<Shown> {
     if (text.trim() === '' || /[\r\n]/.test(text))
       return { text: 'Search for part of one line.', paths: [], failed: true };
-    const { entries, partial } = await this.source.search(text, under, MOST_MATCHES);
+    const { entries, partial } = this.qualified(await this.source.search(text, under, MATCHES_COUNTED));
+    const page = entries.slice(skip, skip + MATCHES_SHOWN);
     // Lines come from the masked file: part of a key is not recognisable alone, and a hit inside one would leak it.
     const hits = await Promise.all(
-      entries.map(async ({ path, line }) => {
+      page.map(async ({ path, line }) => {
         const lines = await this.linesAt(path);
         if ('reason' in lines) return [`${visible(path)}:${line}: (${lines.reason})`];
         const shown = lines[line - 1];
         return shown?.includes(text) ? [`${visible(path)}:${line}: ${visible(shown.trim())}`] : [];
       }),
     );
+    const total = entries.length - page.length + hits.flat().length;
+    const next = skip + page.length;
+    const more =
+      next < entries.length ? ` These are ${skip + 1} to ${next}; search again with skip ${next} for more.` : '';
     return {
-      text: bounded(`Lines that hold ${quoted(text)}: ${hits.flat().length}.${caveat(partial)}`, hits.flat()),
+      text: bounded(`Lines that hold ${quoted(text)}: ${total}.${more}${caveat(partial)}`, hits.flat()),
       paths: entries.map(({ path }) => path),
       failed: partial !== null && entries.length === 0,
     };
@@ -77,11 +90,15 @@ export class RepositoryView {
 
   async list(folder: string): Promise<Shown> {
     const prefix = tidied(folder);
-    const { entries: paths, partial } = await this.source.list(prefix);
+    const { entries: paths, partial } = this.qualified(await this.source.list(prefix));
     const children = new Set(paths.map((path) => path.slice(prefix ? prefix.length + 1 : 0).replace(/\/.*/s, '/')));
     const listing = bounded(`Entries: ${children.size}.${caveat(partial)}`, [...children].map(visible));
     const text = paths[0] === prefix ? `${quoted(prefix)} is a file.` : listing;
     return { text, paths, failed: partial !== null && paths.length === 0 };
+  }
+
+  private qualified<T>({ entries, partial }: Listing<T>): Listing<T> {
+    return { entries, partial: partial ?? (this.partial ? PARTIAL : null) };
   }
 
   private linesAt(path: string): Promise<Lines> {
@@ -92,7 +109,8 @@ export class RepositoryView {
 
   private async readMasked(path: string): Promise<Lines> {
     const file = await this.source.read(path);
-    if (file.kind === 'absent') return { reason: 'there is no such file', failed: false };
+    if (file.kind === 'absent')
+      return { reason: this.partial ? PARTIAL : 'there is no such file', failed: this.partial };
     if (file.kind === 'unreadable') return { reason: file.reason, failed: true };
     const text = await this.redactor.text(isNotebook(path) ? sourceOfNotebook(file.text) : file.text, path);
     return text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);

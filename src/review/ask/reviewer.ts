@@ -1,4 +1,4 @@
-import type { Description } from '../../domain/change.js';
+import type { Description, FileChange } from '../../domain/change.js';
 import type { Limits } from '../../domain/guardrails.js';
 import type { Effort } from '../../domain/options.js';
 import type { Policy } from '../../domain/policy.js';
@@ -14,6 +14,8 @@ export interface Brief extends Omit<Respondent, 'model'> {
   description: Description | null;
   /** Null for a bare diff. */
   view: RepositoryView | null;
+  /** Helps a reader find their way. It changes with most pushes, so an answer is reused whatever it says. */
+  surroundings: { month: string | null; files: readonly FileChange[] };
   draftEffort: Effort;
   reviewEffort: Effort;
   limits: Limits;

@@ -7,7 +7,7 @@ import { similarity } from '../../domain/text.js';
 import type { Reading } from '../ask/conversation.js';
 import { RepositoryView } from '../ask/repository-view.js';
 import { anyCase, ruleIdSchema, strictTool } from '../ask/tools.js';
-import { CERTAINTIES, sameLine, type Candidate } from '../candidate.js';
+import { sameLine, type Candidate } from '../candidate.js';
 import type { Tool } from '../ports/model.js';
 import { pathsOf, type RuleAnswer, type Unit, type UnitReview } from '../unit.js';
 import { ground, pathCited } from './ground.js';
@@ -28,13 +28,12 @@ function findingSchema(rubric: Rubric) {
       .min(1)
       .describe('The trigger, the consequence and the remedy, in at most three sentences.'),
     rule_id: ruleIdSchema(rubric),
-    code: anyCase([...DEFECT_CODES, 'other']).catch('other'),
     look_for: z
       .string()
       .nullable()
       .default(null)
-      .describe('Null if the lines shown prove the claim. Otherwise the name to search the repository for.'),
-    certainty: anyCase(CERTAINTIES),
+      .describe('Null, unless it rests on code of this repository that is not shown: then the name to search for.'),
+    code: anyCase([...DEFECT_CODES, 'other']).catch('other'),
   });
 }
 
@@ -163,7 +162,7 @@ function readOutcome(value: unknown): Outcome | undefined {
 /** Every finding becomes a candidate. One that cannot be placed is kept as it came, and `faults` says what to correct. */
 async function readCandidates(findings: readonly unknown[], unit: Unit, rubric: Rubric, view: RepositoryView | null) {
   const schema = findingSchema(rubric);
-  const raised = { unit: unit.id, code: null, tool: null, backed_by: ['model' as const] };
+  const raised = { unit: unit.id, code: null, tool: null, backed_by: ['model' as const], confidence: null };
   const candidates: Candidate[] = [];
   const faults: string[] = [];
 
@@ -191,14 +190,13 @@ async function readCandidates(findings: readonly unknown[], unit: Unit, rubric: 
         undecided: data ? UNPLACED : MALFORMED,
       });
     } else if (data) {
-      const { rule_id, reason, code, certainty, look_for: lookFor } = data;
+      const { rule_id, reason, code, look_for: lookFor } = data;
       candidates.push({
         ...raised,
         ...grounding,
         rule_id,
         reason,
         code: code === 'other' ? null : code,
-        certainty,
         lookFor,
       });
     }

@@ -9,16 +9,20 @@ import { combineAttempts, readReview, SUBMIT_REVIEW } from './answer.js';
 
 const TASK = `# Your task: find
 
-Collect every concrete defect that this change introduces or exposes, large or small. A second reading will weigh them, so do not hold one back for being minor or uncertain; but a wish, a matter of taste or a missing test is not a defect. Many changes have none.
+Read this change as the engineer who will be called when it breaks, and raise every concrete defect that it brings, large or small. A second reading checks and scores what you raise, so a doubtful candidate costs little, while one that you keep to yourself is lost. Only a wish, a matter of taste or a missing test is not worth raising. A large change often has several defects that have nothing to do with each other, and many changes have none.
 
-Work out what the change is meant to do, then compare the old behaviour with the new: for each edit, which inputs, callers and states now take another path, and is that path right for all of them? Sweep every file for security and for loss of stored data.
+Leave the rubric aside until you have finished reading.
+
+1. Work out what the change is meant to do, and follow each thing that it promises from where it starts to where it takes effect. Is every piece there and connected?
+2. Go through the changed lines of every file, to the last, including tests, templates, queries and configuration. Most defects are small and local: the wrong variable or argument, an inverted test, a bound that is off, a name or key that differs from its definition, a value that may be absent, an error or result that is dropped, a copied block that was not fully adapted. Read what each line says, not what it was surely meant to say.
+3. For what was removed, rewritten or moved, compare old and new: which check, case or effect did the old code have that the new code lacks?
+4. Look outward: callers and other implementations of what changed, places that must agree with it, data that is already stored. Who can reach the new code, and with what? What happens on the second call, on two at once, and on a failure half way?
 
 For each defect:
 - Cite the one line shown above that is most at fault, preferably an added or removed one, and quote it exactly. If the harm appears elsewhere, cite the edit that causes it and name the other place in the reason. Only if no edit can be singled out, cite the unchanged line that now fails, by its path.
-- Write the reason for the author: what triggers it, what then happens, what to do. If the same slip is made in several places, report it once and name them all.
-- Set "code" if the defect is exactly of one of the kinds listed, otherwise "other".
-- If the claim is that something is missing, undefined or unused, or that code not shown breaks, set "look_for" to the name that would settle it. The repository is searched for that name before the claim can stand.
-- "certainty" is "certain" if you traced it and the code leaves no other reading, "likely" if it rests on one reasonable assumption, and otherwise "possible".
+- Write the reason for the author: what triggers it, what then happens, what to do. One defect goes in one entry. If the same slip is made in several places, report it once and name them all.
+- File it under the rule that fits best. Set "code" if it is exactly of one of the kinds listed, otherwise "other".
+- If it rests on something in this repository being missing, unused or different from what is shown, set "look_for" to the name that would settle it, and that name is searched for. What you know of a language, a platform or a well-known library needs no look-up.
 
 Then answer every rule: "fail" if you filed a defect under it, otherwise "pass", also when the rule does not apply. Use "insufficient_context" only for a specific suspicion about a specific line that you cannot settle, and say in "missing" what would settle it. Not having seen the rest of the code is no reason to abstain.
 

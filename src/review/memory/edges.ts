@@ -41,7 +41,7 @@ export function readMemory(memory: Memory, headSha: string | null): Earlier {
 export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redactor): Promise<Memory> {
   const { record, files, reviewer, reviews, decided, terms } = run;
   const masked = new Map(files.map((file) => [file.masked.path, file.masked]));
-  const traced = (entry: Identified) => ({ ...entry, ...traceTo(entry, masked.get(entry.location.file)) });
+  const traced = (entry: Identified) => ({ ...entry, ...traceTo(entry, masked.get(entry.location.file)), severity: severityOf(terms.rubric, entry.rule_id) });
 
   // A duplicate elsewhere is a finding in its own right, which comes forward when the one before it ends.
   const lasting = decided.filter((entry) => {
@@ -53,7 +53,6 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
   });
   const findings = lasting.map((entry) => ({
     ...traced(entry),
-    severity: severityOf(terms.rubric, entry.rule_id),
     fix: entry.earlier ? entry.earlier.fix : (entry.triage?.fix ?? null),
     fix_checked: false,
     also_at: entry.alsoAt ?? [],

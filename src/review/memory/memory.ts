@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { DEFECT_CODES } from '../../domain/defect-code.js';
-import { findingSchema, listedSchema, noteSchema } from '../../domain/finding.js';
+import { explainedSchema, findingSchema, listedSchema } from '../../domain/finding.js';
 import { lookupSchema, overrideSchema } from '../../domain/record.js';
 import { clip } from '../../domain/text.js';
-import { assessmentSchema, CERTAINTIES } from '../candidate.js';
+import { assessmentSchema } from '../candidate.js';
 
 /** How a later run finds a cited line again. `around` has hashes of the line above, the line, the one below and the range. */
 const traceSchema = z.object({ anchor: z.string(), around: z.array(z.string()).default([]) });
@@ -12,10 +12,10 @@ export type Trace = z.infer<typeof traceSchema>;
 const kept = { ...traceSchema.shape, cause: z.string().optional(), statesCause: z.boolean().optional() };
 
 /** A candidate that was no finding, with the facts that made it so. */
-const judgedSchema = listedSchema.omit({ fingerprint: true }).extend({
+const judgedSchema = listedSchema.extend({
   ...kept,
   code: z.enum(DEFECT_CODES).nullable(),
-  certainty: z.enum(CERTAINTIES).optional(),
+  severity: findingSchema.shape.severity,
   lookFor: z.string().nullish(),
   refuted: z.string().optional(),
   triage: assessmentSchema.optional(),
@@ -46,7 +46,7 @@ export const memorySchema = z.object({
   salt: z.string().default(''),
   /** Findings that stand, worst first, with their duplicates and those that were dismissed. */
   findings: z.array(findingSchema.extend({ ...kept, reported: z.boolean().default(true) })),
-  fixed: z.array(noteSchema),
+  fixed: z.array(explainedSchema),
   /** Short hashes of what has been reviewed, run together: of each line, and of each file for when that is too much. */
   seen: z.object({ lines: z.string(), files: z.string() }),
   dismissals: z.array(overrideSchema.extend({ fingerprint: z.string() })),

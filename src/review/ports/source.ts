@@ -27,3 +27,13 @@ export interface Source {
   /** At most `limit` lines that hold `text` literally, in a folder or a single file. */
   search(text: string, under: string, limit: number): Promise<Listing<Match>>;
 }
+
+/** One side of a change. `sha` is null for a tree that is not a commit. */
+export interface Snapshot {
+  source: Source;
+  sha: string | null;
+  /** When it was committed, as in 2024-03. */
+  month?: string | null;
+  /** It lacks files that the repository has. */
+  partial?: boolean;
+}

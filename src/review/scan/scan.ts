@@ -48,6 +48,7 @@ function onLine(file: FileChange, line: number) {
     code: null,
     tool: null,
     placement: 'diff',
+    confidence: null,
   } as const;
 }
 
@@ -83,6 +84,7 @@ export function failedChecks(
       tool: name,
       backed_by: ['check'],
       placement: 'diff',
+      confidence: null,
       conclusive: true,
     };
   });

@@ -17,7 +17,7 @@ function answerSchema(rubric: Rubric) {
     fix: z.string().nullable().default(null).describe('Whole lines to put in place of exactly the cited lines.'),
     rule_id: ruleIdSchema(rubric),
     harm: anyCase(HARMS),
-    fix_at_once: z.boolean(),
+    confidence: z.number().min(0).max(1),
   });
 }
 
@@ -38,7 +38,7 @@ export function readTriage(input: unknown, candidates: number, rubric: Rubric): 
   if (!envelope.success) return { value: decisions, problems: [describeIssue(envelope.error)] };
 
   const schema = answerSchema(rubric);
-  const entries = envelope.data.decisions.map((entry) => schema.safeParse(entry));
+  const entries = envelope.data.decisions.map((entry) => schema.safeParse(withConfidence(entry)));
   const problems = entries.flatMap(({ error }, index) =>
     error ? [`decisions[${index}]: ${describeIssue(error)}`] : [],
   );
@@ -56,6 +56,14 @@ export function readTriage(input: unknown, candidates: number, rubric: Rubric): 
     else decisions.set(index, { ...decision, original: original === index ? null : original });
   }
   return { value: decisions, problems };
+}
+
+const oldAnswerSchema = z.looseObject({ fix_at_once: z.boolean(), confidence: z.undefined().optional() });
+
+/** Answers that were recorded before there was a score say yes or no. */
+function withConfidence(entry: unknown): unknown {
+  const old = oldAnswerSchema.safeParse(entry).data;
+  return old ? { ...old, confidence: Number(old.fix_at_once) } : entry;
 }
 
 export function candidateId(index: number): string {

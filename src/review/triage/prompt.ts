@@ -4,24 +4,29 @@ import { candidateId, SUBMIT_TRIAGE } from './answer.js';
 
 const TRIAGE = `# Your task: triage
 
-Read the candidates below as the author's most sceptical colleague. Every one that you let through interrupts the author, and a reviewer that interrupts for little gets switched off. Most wrong comments are true but not worth making. Decide each candidate on the code, not on how sure it sounds.
+Check each candidate below against the code, and say how likely its author is to fix it. Your score decides what they are shown, so it must be neither kind nor harsh: a defect that you talk down is merged, and one that you talk up teaches them to ignore the next.
 
-"truth": first try to refute it. Look for the guard, the caller, the type or the convention that makes it harmless.
-- "confirmed": you followed a trigger that can really occur to the consequence.
-- "unproven": it depends on something that you could not establish.
-- "pre_existing": it was just as wrong before, and the change neither worsens it nor makes it newly reachable.
-- "refuted": the code does not do that, the trigger cannot occur, or the behaviour is the very purpose of the change. A pattern that is dangerous elsewhere but gets only trusted input here is refuted.
+"truth": is it so? Follow the trigger to the consequence, and look for the guard, the caller or the type that would prevent it. How rare or how small it is does not count here.
+- "confirmed": the trigger can occur, and nothing prevents the consequence.
+- "unproven": it depends on something that you could not establish. What you know of a language, a platform or a well-known library is established.
+- "pre_existing": the change leaves it exactly as wrong, and as reachable, as it was. A slip in a line that the change adds, rewrites or moves is the change's own, even if older code has the same one.
+- "refuted": the code does not do that, or you can point to what prevents it, or the behaviour is the very purpose of the change. A pattern that is dangerous elsewhere but gets only trusted input here is refuted.
 - "fixed": only for a finding of an earlier review, when you can point to the code that now cures it. If its line was edited, judge the line as it is now.
 
 "duplicate_of": if this and another candidate, an earlier finding included, come from one mistake, name the one that states it best; otherwise null. The same slip on several lines or paths is one mistake, and so are a defect and the test or the name that was bent to fit it. Two mistakes on one line are not.
 
 "rule_id": the rule whose bar it really meets. A high rule blocks the merge, so hold it to its wording.
 
-"harm": "exploit" if an attacker gains something, "data_loss" if stored data is lost or corrupted, otherwise "other".
+"harm": "exploit" if you can say what an attacker gains that they did not have, "data_loss" if data that someone keeps is destroyed or corrupted for good, otherwise "other".
 
-"fix_at_once": would the author, on reading this, change the code before merging, without argument? Yes for a plain slip, however small its effect: in ordinary use the new code does not do what they evidently meant it to. Otherwise ask what happens if it is merged as it is. Yes if someone will meet the mistake and it will have to be put right in a later commit. No if it takes two unusual conditions at once, or an input that nothing in the project is shown to produce or promise to accept. No if the remedy only makes sound code sturdier, faster or better tested. No also for a trade-off that the author evidently chose, and for what the surrounding code does in the same way. A comment that admits or postpones a defect is no reason to say no.
+"fix": if replacing just the cited lines cures it completely, the new lines with their indentation, or "" to delete them; otherwise null.
 
-"fix": if replacing just the cited lines cures it completely, the new lines with their indentation, or "" to delete them; otherwise null.`;
+"confidence": from 0 to 1, the chance that the author, shown this in review, agrees that it is a mistake and changes the code before merging. Of ten candidates that you give 0.7, seven should be fixed.
+- Above 0.85: the code plainly does not do what they meant it to, and using the feature would show it. How small the slip or its effect is does not matter.
+- About 0.7: wrong on a path that is not the main one but that real use will reach. An absent value, a failed call, two requests at once and a hostile caller are all real use.
+- About 0.5: true, but the author could reasonably answer that it is intended, or too rare to matter.
+- Below 0.3: it needs several unusual conditions at once or an input that nothing produces; or the remedy only makes sound code sturdier, faster, tidier or better tested; or it is a trade-off that they evidently chose.
+A comment that admits or postpones a defect does not lower it.`;
 
 /** `evidence` has the fenced result of the look-up that a candidate must rest on, at the candidate's index. */
 export function triagePrompt(candidates: readonly Candidate[], evidence: readonly (string | null)[] = []): string {

@@ -2,6 +2,7 @@ import { inStage } from '../../domain/usage.js';
 import { Conversation } from '../ask/conversation.js';
 import { LookUps } from '../ask/look-ups.js';
 import { changePrompt } from '../ask/prompt.js';
+import { RepositoryView } from '../ask/repository-view.js';
 import type { Reviewer } from '../ask/reviewer.js';
 import { backedBy, sameLine, type Candidate } from '../candidate.js';
 import { withCauses } from '../causes.js';
@@ -61,7 +62,7 @@ export async function triage(
     ...(evidence[index]?.isError === false ? backedBy(candidate, 'look-up') : candidate),
     triage: answers.get(index),
     undecided: answers.has(index)
-      ? whyNoEvidence(evidence[index])
+      ? whyNoEvidence(evidence[index], reviewer.view)
       : `Triage failed. ${response.setback?.message ?? ''}`,
   }));
   return {
@@ -95,10 +96,12 @@ function lookUpFor({ lookFor = null, placement, location: { file, line } }: Cand
   const around = { path: file, from_line: line - SURROUNDINGS, to_line: line + SURROUNDINGS };
   return text === ''
     ? { id: '', name: 'read_file', input: around }
-    : { id: '', name: 'search', input: { text, path: '' } };
+    : { id: '', name: 'search', input: { text, path: '', skip: 0 } };
 }
 
-function whyNoEvidence(result: CallResult | null | undefined): string {
+/** Nothing went wrong if there was no whole tree to look in. */
+function whyNoEvidence(result: CallResult | null | undefined, view: RepositoryView | null): string | undefined {
+  if (!view || (result && view.partial)) return undefined;
   return result
     ? 'It depends on code outside the change, and looking that up failed. Run the review again, with a checkout if it had none.'
     : 'It depends on code outside the change, and the look-ups for this unit were spent. Raise limits.lookup-bytes.';
