@@ -52,7 +52,15 @@ export function createProject(size) {
   const diff = repository.git('diff', base, head);
   const [path, text] = sourceFile(1, true);
   const push = () => repository.commit({ [path]: text.replace('has no currency', 'lacks a currency') });
-  return { ...repository, push, size, base, head, diffBytes: Buffer.byteLength(diff), hunks: diff.match(/^@@ /gm).length };
+  return {
+    ...repository,
+    push,
+    size,
+    base,
+    head,
+    diffBytes: Buffer.byteLength(diff),
+    hunks: diff.match(/^@@ /gm).length,
+  };
 }
 
 /** What actions/checkout leaves by default: the merge commit alone, without the head's or the base's. */

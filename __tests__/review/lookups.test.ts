@@ -82,7 +82,10 @@ test('a search with many hits says how many, and goes on where it stopped', asyn
   const options = { tree: { 'many.py': 'use(it)\n'.repeat(95) } };
   const page = async (skip) => (await lookUp('search', { text: 'use(', path: '', skip }, options)).lines;
   const [first, last] = [await page(0), await page(80)];
-  expect([first[0], first.length]).toEqual(['Lines that hold "use(": 95. These are 1 to 40; search again with skip 40 for more.', 41]);
+  expect([first[0], first.length]).toEqual([
+    'Lines that hold "use(": 95. These are 1 to 40; search again with skip 40 for more.',
+    41,
+  ]);
   expect([last[0], last[1], last.length]).toEqual(['Lines that hold "use(": 95.', 'many.py:81: use(it)', 16]);
 });
 
@@ -91,7 +94,11 @@ test('a partial tree says so, and not finding something in it backs nothing', as
   const { lines } = await lookUp('read_file', { path: 'gone.py', from_line: 1, to_line: 9 }, { head });
   expect(lines).toEqual(['"gone.py" cannot be read: this tree holds only some of the files']);
 
-  const { record, requests } = await review(FILES, scriptedReviewer({ flag: [{ quote: ':limit]', look_for: 'LIMIT' }] }), { head });
+  const { record, requests } = await review(
+    FILES,
+    scriptedReviewer({ flag: [{ quote: ':limit]', look_for: 'LIMIT' }] }),
+    { head },
+  );
   expect(promptsOf(requests[0])[0]).toContain('not finding something proves nothing');
   expect(record).toMatchObject({ complete: true, findings: [], notes: [{ backed_by: ['model'], shown: true }] });
 });

@@ -133,7 +133,10 @@ describe('a triage that fails', () => {
   test.each([
     ['at the provider', () => ({ kind: 'failure', failure: { cause: 'rate-limit', message: 'Wait.' } })],
     ['by deciding nothing', () => ({ tool: 'submit_triage', input: { decisions: [] } })],
-    ['by a score out of range', (request) => ({ tool: 'submit_triage', input: aTriage(request, () => ({ confidence: 80 })) })],
+    [
+      'by a score out of range',
+      (request) => ({ tool: 'submit_triage', input: aTriage(request, () => ({ confidence: 80 })) }),
+    ],
     ['by naming no rule', (request) => ({ tool: 'submit_triage', input: aTriage(request, () => ({ rule_id: 'R0' })) })],
   ])('%s leaves the rule unresolved and keeps the candidates', async (_, answer) => {
     const { record } = await review(FILES, triaging(answer));

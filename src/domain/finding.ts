@@ -57,7 +57,10 @@ export type Finding = z.infer<typeof findingSchema>;
 export const explainedSchema = listedSchema.extend({ why: z.string() });
 
 /** One that is `shown` is in plain view, after the findings. No note fails a rule. */
-export const noteSchema = explainedSchema.extend({ shown: z.boolean().default(false), history: findingSchema.shape.history.default('new') });
+export const noteSchema = explainedSchema.extend({
+  shown: z.boolean().default(false),
+  history: findingSchema.shape.history.default('new'),
+});
 export type Note = z.infer<typeof noteSchema>;
 
 /** Records from before the reason was kept have it only among their rule errors. */

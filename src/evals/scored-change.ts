@@ -84,7 +84,16 @@ function decided(
   decision: Decision,
   why: string | null,
 ): DecidedCandidate {
-  return { rule_id, location, quote, reason, fate: decision, why, confidence, shown: shown ?? decision !== 'dismissed' };
+  return {
+    rule_id,
+    location,
+    quote,
+    reason,
+    fate: decision,
+    why,
+    confidence,
+    shown: shown ?? decision !== 'dismissed',
+  };
 }
 
 /** For each rule that was asked, whether it abstained in any unit. */

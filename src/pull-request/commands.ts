@@ -73,14 +73,19 @@ export async function applyCommand(command: Command, situation: Situation): Prom
 
   const prefix = command.id ?? (await fingerprintOfThread(conversation, comment));
   // A note that was shown on its line can be dismissed too.
-  const told = [...memory.findings.filter(({ reported }) => reported), ...memory.units.flatMap((unit) => unit.candidates)];
+  const told = [
+    ...memory.findings.filter(({ reported }) => reported),
+    ...memory.units.flatMap((unit) => unit.candidates),
+  ];
   const finding = prefix && told.find(({ fingerprint }) => fingerprint.startsWith(prefix));
   if (!finding) return { refusal: command.id ? REFUSALS.noFinding : REFUSALS.noThread };
   if (barred && finding.severity === 'high') return { refusal: REFUSALS.author('dismiss a high finding on') };
 
   // It covers the other places that the finding named, but none that a review added after the command was written.
   const inTime = followsReview(comment, state, state.memory.head_sha);
-  const duplicates = memory.findings.filter(({ reported, cause }) => !reported && cause !== undefined && cause === finding.cause);
+  const duplicates = memory.findings.filter(
+    ({ reported, cause }) => !reported && cause !== undefined && cause === finding.cause,
+  );
   const covered = inTime && 'reported' in finding ? [finding, ...duplicates] : [finding];
   const others = memory.dismissals.filter((old) => !covered.some(({ fingerprint }) => fingerprint === old.fingerprint));
   return { ...memory, dismissals: [...others, ...covered.map(({ fingerprint }) => ({ fingerprint, who, why }))] };

@@ -23,7 +23,9 @@ export function planInline(review: InlineReview, posted: readonly PostedInline[]
   const { record, change, maxInline, commands, owed } = review;
   const said = new Set(posted.map(({ fingerprint }) => fingerprint));
   const findings = record.findings.filter((finding) => deservesComment(finding) || owed.includes(finding.fingerprint));
-  const notes = record.notes.filter(({ shown, history, fingerprint }) => shown && (history === 'new' || owed.includes(fingerprint)));
+  const notes = record.notes.filter(
+    ({ shown, history, fingerprint }) => shown && (history === 'new' || owed.includes(fingerprint)),
+  );
   const create = [...findings, ...notes]
     .flatMap((finding) => {
       const anchor = anchorOf(finding.location, change);
@@ -57,10 +59,13 @@ function deservesComment({ severity, history }: Finding): boolean {
 
 function revised(comment: PostedInline, review: InlineReview): PostedInline | null {
   const { record, headSha: sha, commands } = review;
-  const finding = [...record.findings, ...record.notes.filter(({ shown }) => shown)].find(({ fingerprint }) => fingerprint === comment.fingerprint);
+  const finding = [...record.findings, ...record.notes.filter(({ shown }) => shown)].find(
+    ({ fingerprint }) => fingerprint === comment.fingerprint,
+  );
   if (comment.state !== 'open') {
     // The comment keeps its old lines, which a new suggestion may not be meant for.
-    const markdown = finding && renderInline('shown' in finding ? finding : { ...finding, fix_checked: false }, record, { commands });
+    const markdown =
+      finding && renderInline('shown' in finding ? finding : { ...finding, fix_checked: false }, record, { commands });
     return markdown === undefined ? null : { ...comment, state: 'open', offline: record.offline, markdown };
   }
   const ending = finding ? null : endingOf(comment, review);

@@ -91,8 +91,14 @@ export function outline(record: ReviewRecord): Outline {
     findings: shown(record.findings, (finding) => age(finding) + evidenceOf(finding)),
     fixed: shown(record.fixed, ({ why }) => why),
     unconfirmed: shown(record.unresolved, (entry) => entry.why || backingOf(entry)),
-    possible: shown(record.notes.filter((note) => note.shown), ({ why }) => why),
-    notes: shown(record.notes.filter((note) => !note.shown), ({ why }) => `Only a note: ${why}`),
+    possible: shown(
+      record.notes.filter((note) => note.shown),
+      ({ why }) => why,
+    ),
+    notes: shown(
+      record.notes.filter((note) => !note.shown),
+      ({ why }) => `Only a note: ${why}`,
+    ),
     dismissed: shown(record.dismissed, dismissalOf),
     checks: finishedChecks(record).map(bounded),
     unreviewed: unreviewed.map(bounded),

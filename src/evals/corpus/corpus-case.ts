@@ -50,7 +50,11 @@ async function fetched({ repo, base, head }: Row, alias: string, { remote, work 
   return repository;
 }
 
-async function materialOf({ base, head, title, body = '' }: Row, repository: string, { bare, limits }: CorpusAccess): Promise<Material> {
+async function materialOf(
+  { base, head, title, body = '' }: Row,
+  repository: string,
+  { bare, limits }: CorpusAccess,
+): Promise<Material> {
   for (const sha of [base, head]) {
     if (!(await resolveCommit(repository, sha)))
       throw new InputError(`${repository} lacks the commit ${sha}. Fetch it.`);

@@ -26,7 +26,10 @@ export function renderCorpusReport(report: CorpusReport): string {
   return [
     method(report),
     renderTable(['', 'With triage', 'All that is shown', 'Without triage'], headlines),
-    renderTable(['Confidence from', 'Names a known defect'], report.calibration.map(({ from, named }) => [from.toFixed(2), formatRate(named)])),
+    renderTable(
+      ['Confidence from', 'Names a known defect'],
+      report.calibration.map(({ from, named }) => [from.toFixed(2), formatRate(named)]),
+    ),
     'Intervals are Wilson 95%. Labels are incomplete, so precision against them is a lower bound.',
     `With triage:\n${ruleTable(triaged)}`,
     `Without triage:\n${ruleTable(untriaged)}`,

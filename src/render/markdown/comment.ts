@@ -100,7 +100,13 @@ function layOut(
   const lists = [gaps, doubts, unconfirmed, checks, warnings];
   return {
     blocks: [...gaps, ...findings, ...doubts, ...unconfirmed, ...possible, ...checks, ...warnings, ...folds],
-    byPriority: [...lists.map(([start]) => start), ...findings, ...possible, ...lists.map(([, rest]) => rest), ...folds],
+    byPriority: [
+      ...lists.map(([start]) => start),
+      ...findings,
+      ...possible,
+      ...lists.map(([, rest]) => rest),
+      ...folds,
+    ],
     findings,
   };
 }

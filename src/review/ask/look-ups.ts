@@ -13,7 +13,11 @@ const INPUTS = {
     .object({ path: z.string(), from_line: z.int(), to_line: z.int() })
     .describe('Reads lines of a file as it is after the change. In a changed file the change is marked.'),
   search: z
-    .object({ text: z.string(), path: z.string().describe('A folder or a file, or "" for the whole repository.'), skip: z.int().nonnegative().default(0).describe('0, or how many hits to pass over to get the next ones.') })
+    .object({
+      text: z.string(),
+      path: z.string().describe('A folder or a file, or "" for the whole repository.'),
+      skip: z.int().nonnegative().default(0).describe('0, or how many hits to pass over to get the next ones.'),
+    })
     .describe('Finds the lines that hold this text exactly. It is not a regular expression.'),
   list_files: z
     .object({ path: z.string().describe('A folder, or "" for the root.') })

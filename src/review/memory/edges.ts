@@ -41,7 +41,11 @@ export function readMemory(memory: Memory, headSha: string | null): Earlier {
 export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redactor): Promise<Memory> {
   const { record, files, reviewer, reviews, decided, terms } = run;
   const masked = new Map(files.map((file) => [file.masked.path, file.masked]));
-  const traced = (entry: Identified) => ({ ...entry, ...traceTo(entry, masked.get(entry.location.file)), severity: severityOf(terms.rubric, entry.rule_id) });
+  const traced = (entry: Identified) => ({
+    ...entry,
+    ...traceTo(entry, masked.get(entry.location.file)),
+    severity: severityOf(terms.rubric, entry.rule_id),
+  });
 
   // A duplicate elsewhere is a finding in its own right, which comes forward when the one before it ends.
   const lasting = decided.filter((entry) => {

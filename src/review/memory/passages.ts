@@ -23,7 +23,10 @@ const MARGIN = 3;
 export function passagesOf(file: FileChange, reviewer: Reviewer): Passage[] {
   const { model, system, tools, draftEffort, reviewEffort, policy } = reviewer;
   const { rulesOff } = scopeOfFile(policy, file);
-  const prompt = findPrompt({ id: '', files: [{ ...file, hunks: [] }], mode: 'self', rulesOff }, { ...reviewer, surroundings: { month: null, files: [] } });
+  const prompt = findPrompt(
+    { id: '', files: [{ ...file, hunks: [] }], mode: 'self', rulesOff },
+    { ...reviewer, surroundings: { month: null, files: [] } },
+  );
   const question = sha256(
     JSON.stringify([model.id, system, tools, draftEffort, reviewEffort, prompt, triagePrompt([])]),
   );
