@@ -1,5 +1,6 @@
 import { dollarsFor } from '../../src/domain/model-catalog.js';
 import { API_KEY, catalog, connect } from '../support/anthropic-model.js';
+import { openReview, reviewer } from '../support/github-review.js';
 import { answer, reviewBy } from '../support/provider-runs.js';
 import { temporaryFolder } from '../support/repository.js';
 import { runCli } from '../support/run-cli.js';
@@ -53,6 +54,32 @@ test('a resumed run stays with the fallback, and still warns', async () => {
   expect((await review(server, ...journal)).json).toMatchObject({ complete: true, warnings: [WARNING] });
   expect(server.requests.map(({ body }) => body.model)).toEqual([FALLBACK]);
   expect((await review(server, ...journal)).json).toMatchObject({ usage: { calls: 0 }, warnings: [WARNING] });
+});
+
+test('on a pull request, the warning lasts for as long as the answer is reused', async () => {
+  const { run, push } = await openReview({
+    after: { 'a.py': 'a = DELICATE\n' },
+    answer: (body) =>
+      body.model === FIRST && /\+1 a = DELICATE/.test(JSON.stringify(body)) ? REFUSAL : reviewer(body),
+  });
+  expect((await run()).record).toMatchObject({ warnings: [WARNING], repository: 'acme/shop', pull_request: 7 });
+  push({ 'b.py': 'b = 1\n' });
+  expect((await run()).record.warnings).toEqual([WARNING]);
+  expect((await run()).record).toMatchObject({ usage: { calls: 0 }, warnings: [WARNING] });
+  push({ 'a.py': 'a = 3\n' });
+  expect((await run()).record.warnings).toEqual([]);
+});
+
+test('a run that takes in what another stored meanwhile keeps its warning', async () => {
+  let other;
+  const { run } = await openReview({
+    answer: async (body) => {
+      if (body.model !== FIRST) return reviewer(body);
+      await (other ??= run({ inputs: { offline: 'true' } }));
+      return REFUSAL;
+    },
+  });
+  expect((await run()).record.warnings).toEqual([WARNING]);
 });
 
 test.each([

@@ -6,12 +6,12 @@ import { modelInfo } from '../domain/model-catalog.js';
 import type { Preview } from '../domain/preview.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { engineVersion } from '../install/package-root.js';
+import { notingWarnings } from '../review/ask/conversation.js';
 import { briefFor, viewOf } from '../review/brief.js';
 import { maskFiles } from '../review/mask.js';
 import { readMemory, writeMemory } from '../review/memory/edges.js';
 import { NO_MEMORY, type Memory } from '../review/memory/memory.js';
 import { runPipeline, type Halt, type Job } from '../review/pipeline.js';
-import type { Model } from '../review/ports/model.js';
 import { prepare } from '../review/prepare/prepare.js';
 import { preview } from '../review/preview.js';
 import type { Settings } from '../settings/settings.js';
@@ -23,6 +23,7 @@ export interface ReviewJob extends Job {
   credentials: string[];
   /** For a pull request: what its last review left, or `NO_MEMORY`. Only then does `max-pr-cost` apply. */
   memory?: Memory;
+  pull?: { repository: string; number: number };
   now?: () => Date;
 }
 
@@ -45,25 +46,18 @@ export async function reviewChange(job: ReviewJob): Promise<ReviewRun> {
       stamp: () => ({
         run_id: randomUUID(),
         engine_version: engineVersion(),
+        repository: job.pull?.repository ?? null,
+        pull_request: job.pull?.number ?? null,
         started_at,
         finished_at: now().toISOString(),
       }),
     },
   );
   if (run.kind !== 'reviewed') return run;
+  for (const warning of run.reviews.flatMap((review) => review.warnings ?? [])) warnings.add(warning);
   // Sorted, because the order in which answers arrive must change nothing.
   const record = { ...run.record, warnings: [...run.record.warnings, ...[...warnings].sort()] };
   return { kind: 'reviewed', record, memory: await writeMemory(memory, run, redactor) };
-}
-
-/** The same model, which adds to `warnings` whatever weakened one of its turns. */
-export function notingWarnings(model: Model, warnings: Set<string>): Model {
-  const send: Model['send'] = async (request) => {
-    const reply = await model.send(request);
-    if (reply.kind === 'turn') for (const warning of reply.message.warnings ?? []) warnings.add(warning);
-    return reply;
-  };
-  return { provider: model.provider, id: model.id, send };
 }
 
 /** What a review would do and cost, with no model asked. */

@@ -43,6 +43,9 @@ export const recordFieldsSchema = z.object({
   offline: z.boolean(),
   started_at: z.iso.datetime(),
   finished_at: z.iso.datetime(),
+  /** As OWNER/NAME. Both are null outside a pull request. */
+  repository: z.string().nullable().default(null),
+  pull_request: z.int().positive().nullable().default(null),
   base_sha: z.string().nullable(),
   head_sha: z.string().nullable(),
   diff_sha256: z.string(),

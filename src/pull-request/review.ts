@@ -124,6 +124,7 @@ async function reviewCommit(
   const model = inputs.offline || settings.mode === 'off' ? null : await connectModel(settings, inputs.access.apiKey);
   const forgets = model !== null && inputs.comment && !seal;
   const warnings = [...fetched.warnings, ...ofSettings, ...stored.warnings, ...(forgets ? [NO_SECRET] : [])];
+  const { owner, repo } = conversation.github.repo;
   const job = {
     change,
     description,
@@ -133,6 +134,7 @@ async function reviewCommit(
     model: model && spending.meter(model),
     warnings,
     credentials: workflow.secrets,
+    pull: { repository: `${owner}/${repo}`, number: pullNumber },
     now: clock.now,
   };
   const reviewer = reviewerFor(job, { ...inputs.toolFiles, headSha, workspace }, spending);

@@ -6,6 +6,7 @@ import type { RecordDraft, ReviewRecord } from '../domain/record.js';
 import type { ReviewSettings } from '../domain/review-settings.js';
 import { totalUsage, type StagedCall } from '../domain/usage.js';
 import { Budget, type Cap } from './ask/budget.js';
+import { notingWarnings } from './ask/conversation.js';
 import { promptBytes, type Reviewer } from './ask/reviewer.js';
 import { briefFor, viewOf } from './brief.js';
 import { isOpen, type Terms } from './decide.js';
@@ -166,7 +167,12 @@ async function askEach(
   onProgress?.(done, units.length);
   const tasks = units.map((unit) => ({
     promptBytes: promptBytes(reviewer, findPrompt(unit, reviewer)),
-    run: (model: Model) => review(unit, { ...reviewer, model }).finally(() => onProgress?.(++done, units.length)),
+    async run(model: Model) {
+      const warnings = new Set<string>();
+      const reviews = await review(unit, { ...reviewer, model: notingWarnings(model, warnings) });
+      onProgress?.(++done, units.length);
+      return reviews.map((one) => ({ ...one, warnings: [...warnings] }));
+    },
   }));
   return (await budget.spendOn(reviewer.model, tasks)).flat();
 }

@@ -15,7 +15,10 @@ import type { Model } from './ports/model.js';
 import { fileEntry, type PreparedFile } from './prepare/prepare.js';
 import { answerTo, pathsOf, type UnitReview } from './unit.js';
 
-export type Stamp = Pick<RecordDraft, 'run_id' | 'engine_version' | 'started_at' | 'finished_at'>;
+export type Stamp = Pick<
+  RecordDraft,
+  'run_id' | 'engine_version' | 'started_at' | 'finished_at' | 'repository' | 'pull_request'
+>;
 
 /** Who reviewed, and by what. */
 export function describeSetup({ mode, rubric, provenance }: ReviewSettings, model: Model | null) {

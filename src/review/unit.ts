@@ -29,6 +29,8 @@ export interface UnitReview {
   lookups: Lookup[];
   calls: StagedCall[];
   setback: Setback | null;
+  /** How the provider weakened the answer. They last for as long as the answer is used. */
+  warnings?: string[];
 }
 
 export function pathsOf({ files }: Pick<Unit, 'files'>): string[] {

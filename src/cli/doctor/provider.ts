@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { notingWarnings } from '../../app/review-change.js';
 import { counted } from '../../domain/text.js';
 import { inStage, totalUsage, type Call } from '../../domain/usage.js';
-import { Conversation } from '../../review/ask/conversation.js';
+import { Conversation, notingWarnings } from '../../review/ask/conversation.js';
 import { strictTool } from '../../review/ask/tools.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Io } from '../io.js';

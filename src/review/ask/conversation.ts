@@ -133,6 +133,16 @@ export class Conversation {
   }
 }
 
+/** The same model, which adds to `warnings` whatever weakened one of its turns. */
+export function notingWarnings(model: Model, warnings: Set<string>): Model {
+  const send: Model['send'] = async (request) => {
+    const reply = await model.send(request);
+    if (reply.kind === 'turn') for (const warning of reply.message.warnings ?? []) warnings.add(warning);
+    return reply;
+  };
+  return { provider: model.provider, id: model.id, send };
+}
+
 const TOO_LARGE = 'The request is too large for the model. Choose a model with a larger context, or split the change.';
 
 function unusableTwice(fault: string): Setback {

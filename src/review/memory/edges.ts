@@ -70,21 +70,24 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
   const salt = reviews.every(({ reused }) => reused) ? memory.salt : record.run_id.slice(-12);
   const units = (reviewer ? answeredPassages(sound, toReview(files), reviewer, salt) : []).flatMap(
     (answered, index) => {
-      const { unit, lookups } = sound[index] ?? {};
+      const { unit, lookups, warnings } = sound[index] ?? {};
       if (!unit || answered.files.length === 0) return [];
       const own = decided.filter((entry) => entry.unit === unit.id && !entry.earlier && !lasting.includes(entry));
       const abstentions = record.rule_results.filter((result) => result.unit === unit.id && result.missing !== null);
-      return { ...answered, id: unit.id, mode: unit.mode, abstentions, lookups, candidates: own.map(traced) };
+      return { ...answered, id: unit.id, mode: unit.mode, abstentions, lookups, warnings, candidates: own.map(traced) };
     },
   );
 
+  const duplicates = new Set(
+    [...memory.findings, ...memory.fixed].filter(({ reported }) => !reported).map(({ fingerprint }) => fingerprint),
+  );
   const next = {
     ...memory,
     ...(reviewer && { units, salt }),
     head_sha: record.head_sha,
     dollars: run.calls.reduce((sum, call) => sum + (call.dollars ?? 0), memory.dollars),
     findings,
-    fixed: record.fixed.slice(0, MOST_FIXED),
+    fixed: record.fixed.slice(0, MOST_FIXED).map((one) => ({ ...one, reported: !duplicates.has(one.fingerprint) })),
     dismissals: [...memory.dismissals, ...inherited(lasting, terms)],
     accepted: forCommit(memory.accepted, record.head_sha),
     requested: forCommit(memory.requested, record.head_sha),
@@ -104,7 +107,7 @@ function inherited(lasting: readonly Identified[], { dismissals }: Terms): Memor
   return lasting.flatMap(({ fingerprint, duplicateOf, cause }) => {
     const original = duplicateOf && lasting.find((other) => other.cause === cause && other.location === duplicateOf);
     const dismissal = original && !dismissals.has(fingerprint) && dismissals.get(original.fingerprint);
-    return dismissal ? { ...dismissal, fingerprint } : [];
+    return dismissal ? { who: dismissal.who, why: dismissal.why, fingerprint } : [];
   });
 }
 

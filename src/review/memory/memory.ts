@@ -40,16 +40,18 @@ export const memorySchema = z.object({
       abstentions: z.array(z.object({ rule_id: z.string(), missing: z.string() })),
       lookups: z.array(lookupSchema.omit({ unit: true })),
       candidates: z.array(judgedSchema).default([]),
+      warnings: z.array(z.string()).default([]),
     }),
   ),
   /** Goes into the marks. */
   salt: z.string().default(''),
   /** Findings that stand, worst first, with their duplicates and those that were dismissed. */
   findings: z.array(findingSchema.extend({ ...kept, reported: z.boolean().default(true) })),
-  fixed: z.array(explainedSchema),
+  fixed: z.array(explainedSchema.extend({ reported: z.boolean().default(true) })),
   /** Short hashes of what has been reviewed, run together: of each line, and of each file for when that is too much. */
   seen: z.object({ lines: z.string(), files: z.string() }),
-  dismissals: z.array(overrideSchema.extend({ fingerprint: z.string() })),
+  /** That of a finding, unlike that of a note or a duplicate, names the rule, so that it still counts once its code is gone. */
+  dismissals: z.array(overrideSchema.extend({ fingerprint: z.string(), rule_id: z.string().optional() })),
   /** Both hold for one commit only. */
   accepted: overrideSchema.extend({ sha: z.string() }).nullable(),
   requested: z.object({ who: z.string(), sha: z.string() }).nullable(),

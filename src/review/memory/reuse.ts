@@ -145,7 +145,7 @@ function match(unit: RememberedUnit, byPath: ReadonlyMap<string, Passage[]>, sal
 }
 
 function asReview(
-  { id, mode, abstentions, lookups }: RememberedUnit,
+  { id, mode, abstentions, lookups, warnings }: RememberedUnit,
   files: FileChange[],
   { rubric, policy }: Reviewer,
 ): UnitReview {
@@ -161,6 +161,7 @@ function asReview(
     lookups: lookups.map((lookup) => ({ ...lookup, unit: id })),
     calls: [],
     setback: null,
+    warnings,
   };
 }
 
