@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { parseCommand } from '../../src/pull-request/command-syntax.js';
+import { parseCommands } from '../../src/pull-request/command-syntax.js';
 import { findingId } from '../../src/render/markdown/inline.js';
 import { scriptedReviewer } from '../support/scripted-reviewer.js';
 import { openReview } from '../support/github-review.js';
@@ -36,12 +36,47 @@ test.each([
   ['/lazycoder accept\nIt is urgent.', false, { refusal: expect.stringContaining('reason is required') }],
   ['/lazycoder', false, { refusal: expect.stringContaining('not a command') }],
 ])('%j (in a thread: %s)', (body, inThread, command) => {
-  expect(parseCommand({ body, thread: inThread ? { rootId: 1, headSha: 'a' } : null })).toEqual(command);
+  expect(parseCommands({ body, thread: inThread ? { rootId: 1, headSha: 'a' } : null })).toEqual([command]);
+});
+
+test.each([
+  ['Thanks.\r\n\r\n/lazycoder review', ['review']],
+  ['> It is wrong.\n/lazycoder review', ['review']],
+  ['```js\nx\n```\n/lazycoder review', ['review']],
+  ['```x``` is fine\n<!-- a note -->\n/lazycoder review', ['review']],
+  ['/lazycoder review\n/lazycoder help\n/lazycoder review', ['review', 'help']],
+  ['/lazycoder review\n'.repeat(11), [undefined]],
+  ['See\n```\n/lazycoder review\n```', []],
+  ['````\n```\n/lazycoder review\n````', []],
+  ['~~~\n```\n/lazycoder review', []],
+  ['```\n    ```\n/lazycoder review\n```', []],
+  ['- ```\n  /lazycoder review\n  ```', []],
+  ['Write\n\n    /lazycoder review', []],
+  ['Write `/lazycoder review` or\n`/lazycoder help`', []],
+  ['<!--\n/lazycoder review\n-->', []],
+  ['<blockquote>\n/lazycoder review\n</blockquote>', []],
+  ['<!-- lazycoder reply -->\n/lazycoder accept The model said so.', []],
+])('%j holds the commands %j', (body, names) => {
+  expect(parseCommands({ body, thread: null }).map(({ name }) => name)).toEqual(names);
+});
+
+test('every command of a comment is carried out or answered', async () => {
+  const { say, github, high, medium } = await openBlocked();
+  const lines = ['Both are fine.', `/lazycoder dismiss ${high} Ours.`, `/lazycoder dismiss ${medium} Meant.`];
+  const { record } = await say('maintainer', [...lines, '/lazycoder merge'].join('\n'));
+  expect(record).toMatchObject({ verdict: 'APPROVE', dismissed: [{ why: 'Ours.' }, { why: 'Meant.' }] });
+  expect(github.statuses.at(-1).state).toBe('success');
+  expect(github.comments.at(-1).body).toContain('not a command');
+});
+
+test('help lists the commands, and asks no model', async () => {
+  const { say, expectRefusal } = await openBlocked();
+  await expectRefusal(() => say('contributor', '/lazycoder help'), /ask[^]*dismiss[^]*accept[^]*review[^]*help/);
 });
 
 test.each([
   ['an ordinary comment', 'maintainer', 'Looks good.', {}],
-  ['a command on a later line', 'maintainer', 'Try\n/lazycoder review', {}],
+  ['a fenced command', 'maintainer', 'Try\n```\n/lazycoder review\n```', {}],
   ['a quoted command', 'maintainer', '> /lazycoder review', {}],
   ['a longer word', 'maintainer', '/lazycoders review', {}],
   ['a bot', 'helper[bot]', '/lazycoder review', {}],
@@ -63,7 +98,8 @@ test('commands are off by default', async () => {
 
 test.each(['visitor', 'triager', 'ghost'])('%s gets no reply and no review', async (author) => {
   const { say, github, anthropic } = await openReview({ inputs: INPUTS });
-  for (const body of ['/lazycoder review', '/lazycoder dance']) expect((await say(author, body)).status).toBe(0);
+  for (const body of ['/lazycoder review', '/lazycoder dance', '/lazycoder help', '/lazycoder ask Why?'])
+    expect((await say(author, body)).status).toBe(0);
   expect([...github.received(WRITES), ...anthropic.requests]).toEqual([]);
 });
 

@@ -6,14 +6,17 @@ import { modelInfo } from '../domain/model-catalog.js';
 import type { Preview } from '../domain/preview.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { engineVersion } from '../install/package-root.js';
+import { Budget } from '../review/ask/budget.js';
 import { notingWarnings } from '../review/ask/conversation.js';
 import { briefFor, viewOf } from '../review/brief.js';
 import { maskFiles } from '../review/mask.js';
 import { readMemory, writeMemory } from '../review/memory/edges.js';
 import { NO_MEMORY, type Memory } from '../review/memory/memory.js';
 import { runPipeline, type Halt, type Job } from '../review/pipeline.js';
-import { prepare } from '../review/prepare/prepare.js';
+import type { Model } from '../review/ports/model.js';
+import { prepare, toReview } from '../review/prepare/prepare.js';
 import { preview } from '../review/preview.js';
+import { answerQuestion, type Question } from '../review/question.js';
 import type { Settings } from '../settings/settings.js';
 import { spendingCap } from './spending-cap.js';
 
@@ -60,14 +63,29 @@ export async function reviewChange(job: ReviewJob): Promise<ReviewRun> {
   return { kind: 'reviewed', record, memory: await writeMemory(memory, run, redactor) };
 }
 
-/** What a review would do and cost, with no model asked. */
-export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Preview> {
+/** The change as a model would be shown it. */
+async function briefOn(job: Omit<ReviewJob, 'model'>) {
   const { change, description, base, head, settings, credentials } = job;
   const redactor = createRedactor(credentials);
   const sides = { base: base?.source ?? null, head: head?.source ?? null };
   const files = await prepare(change, sides, settings, { detectors: createDetectors(sides.head), redactor });
   const view = viewOf(head, files, redactor);
   const brief = await briefFor(settings, { description, month: head?.month, files, view }, redactor);
+  return { files, brief, redactor };
+}
+
+/** Answers a question about a change, under the caps of its review. */
+export async function askAboutChange(job: ReviewJob & { model: Model }, question: Question) {
+  const { settings, model, memory } = job;
+  const { files, brief, redactor } = await briefOn(job);
+  const budget = new Budget(spendingCap(settings, model, memory?.dollars), settings.maxTokens, 1);
+  return answerQuestion(question, toReview(files), { ...brief, model }, budget, redactor);
+}
+
+/** What a review would do and cost, with no model asked. */
+export async function previewChange(job: Omit<ReviewJob, 'model'>): Promise<Preview> {
+  const { settings } = job;
+  const { files, brief } = await briefOn(job);
   const { provider, model: id, catalog } = settings;
   return preview(
     files,

@@ -1,5 +1,4 @@
 import { messageOf } from '../domain/errors.js';
-import type { GitHub } from '../github/api/client.js';
 import type { CommentEvent, PullEvent } from '../github/api/event.js';
 import { eventOf, fetchPullRequest } from '../github/api/pull-request.js';
 import { fetchPermission } from '../github/api/users.js';
@@ -7,14 +6,14 @@ import { reply, type Conversation } from '../github/comments/conversation.js';
 import { listPostedInline } from '../github/comments/inline-comments.js';
 import { code, prose } from '../render/markdown/escape.js';
 import { NO_MEMORY, type Memory } from '../review/memory/memory.js';
-import { parseCommand, type ParsedCommand, type Refusal } from './command-syntax.js';
+import { HELP, type ParsedCommand, type Refusal } from './command-syntax.js';
 import { CLOSED } from './conclusion.js';
 import type { Log } from './ports.js';
 import type { Writer } from './settings.js';
 import type { State } from './state.js';
 
 /** A maintainer's `/lazycoder …`. */
-export type Command = ParsedCommand & { comment: CommentEvent; writer: Writer };
+export type Command = Exclude<ParsedCommand, { name: 'help' }> & { comment: CommentEvent; writer: Writer };
 
 /** The pull request as a command meets it. */
 interface Situation {
@@ -38,14 +37,19 @@ const REFUSALS = {
 
 /** The permission comes before the wording, so that a stranger cannot make the Action speak. */
 export async function readCommand(
-  github: GitHub,
+  conversation: Conversation,
   comment: CommentEvent,
-): Promise<{ command: Command; event: PullEvent } | Refusal | { stranger: string }> {
+  parsed: ParsedCommand | Refusal,
+): Promise<{ command: Command; event: PullEvent } | Refusal | 'stranger' | 'helped'> {
+  const { github } = conversation;
   const permission = await fetchPermission(github, comment.author);
-  if (!permission) return { stranger: comment.author };
+  if (!permission) return 'stranger';
 
-  const parsed = parseCommand(comment);
   if ('refusal' in parsed) return parsed;
+  if (parsed.name === 'help') {
+    await reply(conversation, comment, HELP);
+    return 'helped';
+  }
   const pull = await fetchPullRequest(github, comment.pullNumber);
   if (pull.state === 'closed') return { refusal: CLOSED };
   const writer = { login: comment.author, permission };
@@ -60,6 +64,7 @@ export async function applyCommand(command: Command, situation: Situation): Prom
     writer: { login: who },
   } = command;
   const memory = state?.memory ?? NO_MEMORY;
+  if (command.name === 'ask') return memory;
   if (command.name === 'review') return { ...memory, units: [], requested: { who, sha } };
   if (!state) return { refusal: remembers ? REFUSALS.noState : REFUSALS.noMemory };
 
@@ -88,13 +93,20 @@ export async function applyCommand(command: Command, situation: Situation): Prom
   );
   const covered = inTime && 'reported' in finding ? [finding, ...duplicates] : [finding];
   const others = memory.dismissals.filter((old) => !covered.some(({ fingerprint }) => fingerprint === old.fingerprint));
-  return { ...memory, dismissals: [...others, ...covered.map(({ fingerprint }) => ({ fingerprint, who, why }))] };
+  const earlier = memory.dismissals.find(({ fingerprint }) => fingerprint === finding.fingerprint);
+  const of = earlier?.of ?? { rule_id: finding.rule_id, isNote: !('reported' in finding) };
+  const added = covered.map((one) => ({ fingerprint: one.fingerprint, who, why, ...(one === finding && { of }) }));
+  return { ...memory, dismissals: [...others, ...added] };
 }
 
 /** Tells the writer of a command why nothing came of it. */
-export async function replyWithRefusal(github: GitHub, comment: CommentEvent, why: string, name: string, log: Log) {
+export async function replyWithRefusal(conversation: Conversation, comment: CommentEvent, why: string, log: Log) {
   try {
-    await reply(github, comment, `${code(name)} did not carry out this command. ${prose(log.mask(why))}`);
+    await reply(
+      conversation,
+      comment,
+      `${code(conversation.name)} did not carry out this command. ${prose(log.mask(why))}`,
+    );
   } catch (error) {
     log.warning(comment.restricted ? `The command was not carried out. ${why}` : messageOf(error));
   }

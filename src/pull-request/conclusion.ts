@@ -26,6 +26,8 @@ export interface NotReviewed {
 interface Ignored {
   kind: 'ignored';
   reason: string;
+  /** It was a command, and has had its reply. */
+  replied?: true;
 }
 
 /** How a run ends: with a record, or with the reason why there is none. */
@@ -48,6 +50,10 @@ export function reviewed(record: ReviewRecord, fileUrl: Reviewed['fileUrl']): Re
 
 export function ignored(reason: string): Ignored {
   return { kind: 'ignored', reason };
+}
+
+export function answered(reason: string): Ignored {
+  return { ...ignored(reason), replied: true };
 }
 
 export function skipped(reason: string): NotReviewed {

@@ -1,4 +1,4 @@
-import { listComments, type Comment, type Conversation } from '../github/comments/conversation.js';
+import { findReplies, listComments, type Comment, type Conversation } from '../github/comments/conversation.js';
 import { findReceipts } from '../github/comments/receipts.js';
 import { findStickyComments } from '../github/comments/sticky-comment.js';
 import type { Memory } from '../review/memory/memory.js';
@@ -13,7 +13,7 @@ export interface Stored {
   receipts: Comment[];
   /** Of all the summaries. */
   state: State | null;
-  /** Of all the summaries and receipts. */
+  /** Of all the summaries, receipts and replies. */
   ledger: Ledger;
   /** The id of the newest comment that is a command, or 0. */
   lastCommand: number;
@@ -32,7 +32,12 @@ export const NOTHING_STORED: Stored = {
 const LOST =
   "The last comment's state is missing, was edited, or was signed for another base branch or secret. Everything is reviewed anew, and earlier dismissals no longer apply.";
 
-export async function readStored(conversation: Conversation, seal: Seal | null): Promise<Stored> {
+/** An answer to a question says what it cost, and may be in a thread, among the `inline` comments. */
+export async function readStored(
+  conversation: Conversation,
+  seal: Seal | null,
+  inline: Comment[] = [],
+): Promise<Stored> {
   const comments = await listComments(conversation);
   const summaries = await findStickyComments(conversation, comments);
   const receipts = await findReceipts(conversation, comments);
@@ -41,7 +46,8 @@ export async function readStored(conversation: Conversation, seal: Seal | null):
 
   const [first, ...others] = summaries.flatMap(({ body }) => openState(body, seal) ?? []);
   const state = first ? others.reduce(joinStates, first) : null;
-  const ledger = joinLedgers(...[...summaries, ...receipts].map((comment) => ledgerIn(comment, seal)));
+  const replies = await findReplies(conversation, [...comments, ...inline]);
+  const ledger = joinLedgers(...[...summaries, ...receipts, ...replies].map((comment) => ledgerIn(comment, seal)));
   return { summaries, receipts, state, ledger, lastCommand, warnings: state || summaries.length === 0 ? [] : [LOST] };
 }
 

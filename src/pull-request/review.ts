@@ -5,9 +5,11 @@ import { eventOf, fetchPullRequest, type PullRequest } from '../github/api/pull-
 import { fetchPullChange } from '../github/change/pull-change.js';
 import { openRepository } from '../github/change/repository.js';
 import type { Conversation } from '../github/comments/conversation.js';
+import { listInline } from '../github/comments/inline-comments.js';
 import { fileLinker } from '../github/comments/links.js';
 import { NO_MEMORY } from '../review/memory/memory.js';
 import { resolveSettings } from '../settings/resolve.js';
+import { answerCommand } from './command-ask.js';
 import { applyCommand, type Command } from './commands.js';
 import {
   errored,
@@ -93,7 +95,7 @@ async function reviewCommit(
 
   const ofPull = sealOf(request);
   const seal = ofPull && { ...ofPull, baseBranch };
-  const stored = inputs.comment ? await readStoredFor(command, conversation, seal) : NOTHING_STORED;
+  const stored = inputs.comment ? await readStoredFor(request, conversation, seal) : NOTHING_STORED;
   const { state } = stored;
   spending.learn(stored.ledger);
   // A commit that has had its review keeps it, or going back to draft would turn a red check green.
@@ -137,6 +139,7 @@ async function reviewCommit(
     pull: { repository: `${owner}/${repo}`, number: pullNumber },
     now: clock.now,
   };
+  if (command?.name === 'ask') return answerCommand(command, { ...job, memory }, { conversation, spending, log });
   const reviewer = reviewerFor(job, { ...inputs.toolFiles, headSha, workspace }, spending);
   const review = await reviewer(memory, state?.observed);
   if (review.kind === 'pending') throw new Error('the review waits for an agent, and the Action has none');
@@ -163,9 +166,13 @@ async function reviewCommit(
 }
 
 /** A review can do without its memory. A command cannot. */
-async function readStoredFor(command: Command | null, conversation: Conversation, seal: Seal | null): Promise<Stored> {
+async function readStoredFor(
+  { command, workflow }: ReviewRequest,
+  conversation: Conversation,
+  seal: Seal | null,
+): Promise<Stored> {
   try {
-    return await readStored(conversation, seal);
+    return await readStored(conversation, seal, workflow.commands && seal ? await listInline(conversation) : []);
   } catch (error) {
     if (command) throw error;
     return { ...NOTHING_STORED, warnings: [`${messageOf(error)} Everything is reviewed anew.`] };

@@ -1,7 +1,8 @@
 import type { CommentEvent, PullEvent, Trigger } from '../github/api/event.js';
-import { isCommand } from './command-syntax.js';
+import { parseCommands, type ParsedCommand, type Refusal } from './command-syntax.js';
 import type { Command } from './commands.js';
 import {
+  answered,
   brokenOff,
   CLOSED,
   errored,
@@ -25,6 +26,22 @@ const MERGE_GROUP = 'The merge_group event carries no pull request; each one in 
  * Whatever a skip does not need is imported where it is used, so that a skip is quick.
  */
 export async function handleEvent(trigger: Trigger, workflow: Workflow, services: Services) {
+  const waiting = trigger.kind === 'comment' && workflow.commands ? parseCommands(trigger.comment) : [];
+  let ending = await handleNext(trigger, waiting, workflow, services);
+  while (waiting.length > 0 && ending.conclusion !== CANCELLED) {
+    const next = await handleNext(trigger, waiting, workflow, services);
+    if (next.conclusion.kind !== 'ignored') ending = next;
+  }
+  return ending;
+}
+
+/** Each command of a comment is a run of its own, which takes it from those that are `waiting`. */
+async function handleNext(
+  trigger: Trigger,
+  waiting: (ParsedCommand | Refusal)[],
+  workflow: Workflow,
+  services: Services,
+) {
   const progress: ReviewProgress & { command?: Command } = {};
 
   async function conclude(): Promise<Conclusion> {
@@ -50,11 +67,15 @@ export async function handleEvent(trigger: Trigger, workflow: Workflow, services
   }
 
   async function onComment(comment: CommentEvent): Promise<Conclusion> {
-    if (!isCommand(comment.body)) return ignored(NO_COMMAND);
-    if (!workflow.commands) return ignored(COMMANDS_OFF);
+    const parsed = waiting.shift();
+    if (!parsed) return ignored(workflow.commands ? NO_COMMAND : COMMANDS_OFF);
     const { readCommand } = await import('./commands.js');
-    const read = await readCommand(await services.connectGitHub(), comment);
-    if ('stranger' in read) return ignored(`Commands need write permission, which ${read.stranger} does not have.`);
+    const read = await readCommand(await conversationOf(comment), comment, parsed);
+    if (read === 'stranger') {
+      waiting.length = 0;
+      return ignored(`Commands need write permission, which ${comment.author} does not have.`);
+    }
+    if (read === 'helped') return answered('The commands were listed.');
     if ('refusal' in read) {
       await refuse(comment, read.refusal);
       return ignored(read.refusal);
@@ -71,12 +92,16 @@ export async function handleEvent(trigger: Trigger, workflow: Workflow, services
       const { reviewPullRequest } = await import('./review.js');
       conclusion = await reviewPullRequest({ event, command, inputs, workflow }, services, progress);
     }
-    return inputs.requireReview ? requiringReview(conclusion) : conclusion;
+    return inputs.requireReview && command?.name !== 'ask' ? requiringReview(conclusion) : conclusion;
   }
 
   async function refuse(comment: CommentEvent, why: string): Promise<void> {
     const { replyWithRefusal } = await import('./commands.js');
-    await replyWithRefusal(await services.connectGitHub(), comment, why, workflow.name, services.log);
+    await replyWithRefusal(await conversationOf(comment), comment, why, services.log);
+  }
+
+  async function conversationOf({ pullNumber }: CommentEvent) {
+    return { github: await services.connectGitHub(), pullNumber, name: workflow.name };
   }
 
   const cancelled = services.cancellation.then(() => CANCELLED);
@@ -85,8 +110,10 @@ export async function handleEvent(trigger: Trigger, workflow: Workflow, services
   await spending?.end(services.log);
   // The runner allows only a few seconds more, and the status may by now be another run's.
   if (conclusion === CANCELLED) return { conclusion, headSha: head?.headSha ?? null };
-  if (command && conclusion.kind !== 'reviewed') await refuse(command.comment, conclusion.reason);
-  if (head && workflow.commands) {
+  if (command && conclusion.kind !== 'reviewed' && !('replied' in conclusion))
+    await refuse(command.comment, conclusion.reason);
+  // However a question ends, it says nothing of the commit.
+  if (head && workflow.commands && command?.name !== 'ask') {
     const { reportStatus } = await import('./status.js');
     conclusion = await reportStatus(conclusion, head, workflow, services);
   }

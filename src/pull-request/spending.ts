@@ -48,6 +48,13 @@ export class Spending {
     return joinLedgers(this.known, this.own());
   }
 
+  /** Hands `post` the hidden line that says what this run has spent, for a comment that then stands in for a receipt. */
+  async settle(post: (line: string) => Promise<void>): Promise<void> {
+    const own = this.own();
+    await post(this.seal ? sealLedger(own, this.seal) : '');
+    this.learn(own);
+  }
+
   /**
    * Leaves a receipt for what no review has stored. It is a comment of its own, because GitHub has no conditional
    * write: an edit of the summary could land on top of a newer review.

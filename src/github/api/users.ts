@@ -21,6 +21,16 @@ export async function fetchPermission({ octokit, repo }: GitHub, username: strin
   }
 }
 
+/** Whether someone can write, asked once for each login. */
+export function writerTest(github: GitHub): (login: string) => Promise<boolean> {
+  const known = new Map<string, boolean>();
+  return async (login) => {
+    const canWrite = known.get(login) ?? (await fetchPermission(github, login)) !== null;
+    known.set(login, canWrite);
+    return canWrite;
+  };
+}
+
 export interface Setter {
   login: string;
   isBot: boolean;

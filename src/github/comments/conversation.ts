@@ -18,7 +18,10 @@ export interface Conversation {
   name: string;
 }
 
-export function listComments({ github: { octokit, repo }, pullNumber }: Conversation): Promise<Comment[]> {
+export function listComments({
+  github: { octokit, repo },
+  pullNumber,
+}: Omit<Conversation, 'name'>): Promise<Comment[]> {
   return ask({ to: 'list the comments', needs: 'pull-requests: write' }, z.array(commentSchema), () =>
     octokit.paginate(octokit.rest.issues.listComments, { ...repo, issue_number: pullNumber, per_page: 100 }),
   );
@@ -37,7 +40,9 @@ export async function removeComment({ octokit, repo }: GitHub, where: 'conversat
 }
 
 /** Answers a comment where it was written. GitHub describes its route for replies as closed to installation tokens. */
-export async function reply({ octokit, repo }: GitHub, { pullNumber, thread }: CommentEvent, body: string) {
+export async function reply(conversation: Conversation, { pullNumber, thread }: CommentEvent, text: string) {
+  const { octokit, repo } = conversation.github;
+  const body = `${replyMarker(conversation)}\n${text}`;
   const { issues, pulls } = octokit.rest;
   await ask({ to: 'reply to the command', needs: 'pull-requests: write' }, z.unknown(), () =>
     thread
@@ -51,6 +56,14 @@ export async function reply({ octokit, repo }: GitHub, { pullNumber, thread }: C
         })
       : issues.createComment({ ...repo, issue_number: pullNumber, body }),
   );
+}
+
+export function findReplies<T extends Comment>(conversation: Conversation, among: T[]): Promise<T[]> {
+  return ownComments(conversation.github, among, replyMarker(conversation));
+}
+
+function replyMarker({ name }: Conversation): string {
+  return `<!-- ${name} reply -->`;
 }
 
 const logins = new WeakMap<GitHub, string>();

@@ -7,7 +7,14 @@ import { commentSchema, noteOwnLogin, ownComments, removeComment, type Conversat
 
 const NEEDS = 'pull-requests: write';
 
-const inlineSchema = commentSchema.extend({ node_id: z.string(), path: z.string(), in_reply_to_id: z.int().nullish() });
+const inlineSchema = commentSchema.extend({
+  node_id: z.string(),
+  path: z.string(),
+  line: z.int().nullish(),
+  in_reply_to_id: z.int().nullish(),
+  reactions: z.object({ total_count: z.int() }).optional(),
+});
+export type InlineComment = z.infer<typeof inlineSchema>;
 
 /** What a comment says of its finding. */
 const STATES = ['open', 'fixed', 'dismissed'] as const;
@@ -77,13 +84,20 @@ export async function postInlineComments(
   return refusals;
 }
 
-/** This workflow's comments on findings, known by marker and author alone, so that a lost state repeats nothing. */
-export async function listPostedInline(conversation: Conversation): Promise<PostedInline[]> {
-  const { github, pullNumber } = conversation;
-  const { octokit, repo } = github;
-  const comments = await ask({ to: 'list the inline comments', needs: NEEDS }, z.array(inlineSchema), () =>
+/** Every comment on a line, replies included. */
+export function listInline({ github: { octokit, repo }, pullNumber }: Omit<Conversation, 'name'>) {
+  return ask({ to: 'list the inline comments', needs: NEEDS }, z.array(inlineSchema), () =>
     octokit.paginate(octokit.rest.pulls.listReviewComments, { ...repo, pull_number: pullNumber, per_page: 100 }),
   );
+}
+
+/** This workflow's comments on findings, known by marker and author alone, so that a lost state repeats nothing. */
+export async function listPostedInline(conversation: Conversation): Promise<PostedInline[]> {
+  return postedAmong(conversation, await listInline(conversation));
+}
+
+export async function postedAmong(conversation: Conversation, comments: InlineComment[]): Promise<PostedInline[]> {
+  const { github } = conversation;
   const opening = openingOf(conversation);
   const answered = new Set(comments.map(({ in_reply_to_id }) => in_reply_to_id));
   return (await ownComments(github, comments, opening)).flatMap(({ id, node_id: nodeId, path, body }) => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DEFECT_CODES } from '../../domain/defect-code.js';
-import { explainedSchema, findingSchema, listedSchema } from '../../domain/finding.js';
+import { explainedSchema, findingSchema, listedSchema, type Listed } from '../../domain/finding.js';
 import { lookupSchema, overrideSchema } from '../../domain/record.js';
 import { clip } from '../../domain/text.js';
 import { assessmentSchema } from '../candidate.js';
@@ -50,8 +50,13 @@ export const memorySchema = z.object({
   fixed: z.array(explainedSchema.extend({ reported: z.boolean().default(true) })),
   /** Short hashes of what has been reviewed, run together: of each line, and of each file for when that is too much. */
   seen: z.object({ lines: z.string(), files: z.string() }),
-  /** That of a finding, unlike that of a note or a duplicate, names the rule, so that it still counts once its code is gone. */
-  dismissals: z.array(overrideSchema.extend({ fingerprint: z.string(), rule_id: z.string().optional() })),
+  dismissals: z.array(
+    overrideSchema.extend({
+      fingerprint: z.string(),
+      /** What the maintainer named, so that it still counts once its code is gone. Its duplicates have none. */
+      of: z.object({ rule_id: z.string(), isNote: z.boolean() }).optional(),
+    }),
+  ),
   /** Both hold for one commit only. */
   accepted: overrideSchema.extend({ sha: z.string() }).nullable(),
   requested: z.object({ who: z.string(), sha: z.string() }).nullable(),
@@ -70,6 +75,21 @@ export const NO_MEMORY: Memory = {
   accepted: null,
   requested: null,
 };
+
+export type Told = Listed & { status: 'open' | 'dismissed' | 'fixed'; isNote: boolean };
+
+/** All that the author may have heard of, findings first, and what has become of it. */
+export function toldOf({ findings, fixed, units, dismissals }: Memory): Told[] {
+  const standing = (entry: Listed, isNote: boolean): Told => {
+    const dismissal = dismissals.find(({ fingerprint }) => fingerprint === entry.fingerprint);
+    return { ...entry, status: dismissal ? 'dismissed' : 'open', isNote: dismissal?.of?.isNote ?? isNote };
+  };
+  return [
+    ...findings.filter(({ reported }) => reported).map((finding) => standing(finding, false)),
+    ...fixed.filter(({ reported }) => reported).map((one): Told => ({ ...one, status: 'fixed', isNote: false })),
+    ...units.flatMap(({ candidates }) => candidates.map((note) => standing(note, true))),
+  ];
+}
 
 const SHORT_REASON = 160;
 
