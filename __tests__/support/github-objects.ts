@@ -82,6 +82,11 @@ export function gitObjects(directory) {
     files,
     tree,
     mergeBase: (base, head) => git('merge-base', base, head).toString().trim(),
+    commits: (base, head) =>
+      fields(git('log', '-z', '--reverse', '--format=%H %P%n%B', `${base}..${head}`)).map((entry) => {
+        const [sha, ...parents] = entry.split('\n', 1)[0].split(' ');
+        return { sha, parents, message: entry.slice(entry.indexOf('\n')).trim() };
+      }),
     blob,
     archive: (sha) => git('archive', '--format=tar.gz', `--prefix=acme-shop-${sha.slice(0, 7)}/`, sha),
   };

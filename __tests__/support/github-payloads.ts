@@ -131,17 +131,17 @@ export function gitCommitPayload(sha) {
   };
 }
 
-export function comparisonPayload(base, mergeBase) {
-  const commit = (sha) => ({
+export function comparisonPayload(base, mergeBase, commits) {
+  const commit = ({ sha, parents = [], message = '' }) => ({
     ...node(4),
     ...urls('comments'),
     ...filled('author committer', null),
     sha,
-    parents: [],
+    parents: parents.map((parent) => ({ sha: parent, url: SOMEWHERE })),
     commit: {
       ...filled('author committer', null),
       url: SOMEWHERE,
-      message: '',
+      message,
       comment_count: 0,
       tree: { sha, url: SOMEWHERE },
     },
@@ -151,9 +151,28 @@ export function comparisonPayload(base, mergeBase) {
     ...filled('ahead_by behind_by total_commits', 0),
     url: SOMEWHERE,
     status: base === mergeBase ? 'ahead' : 'diverged',
-    base_commit: commit(base),
-    merge_base_commit: commit(mergeBase),
-    commits: [],
+    base_commit: commit({ sha: base }),
+    merge_base_commit: commit({ sha: mergeBase }),
+    commits: commits.map(commit),
+  };
+}
+
+export function issuePayload({ number, title, body = null, repository = REPOSITORY, isPull = false }) {
+  return {
+    ...node(8),
+    ...urls('comments events labels'),
+    ...filled('assignee closed_at milestone', null),
+    ...filled('created_at updated_at', DATE),
+    ...(isPull && { pull_request: filled('url diff_url html_url patch_url', SOMEWHERE) }),
+    repository_url: `${SOMEWHERE}/repos/${repository}`,
+    number,
+    title,
+    body,
+    state: 'open',
+    locked: false,
+    comments: 0,
+    labels: [],
+    user: userPayload('visitor'),
   };
 }
 

@@ -67,7 +67,15 @@ export function githubRoutes(github, objects) {
       needs: 'contents: read',
       answer: ({ params, wantsDiff }) => {
         const [base, head] = params.basehead.split('...');
-        return wantsDiff ? diff(base, head) : ok(payloads.comparisonPayload(base, objects.mergeBase(base, head)));
+        if (wantsDiff) return diff(base, head);
+        return ok(payloads.comparisonPayload(base, objects.mergeBase(base, head), objects.commits(base, head)));
+      },
+    },
+    [`GET ${REPO}/issues/{issue_number}`]: {
+      needs: 'issues: read',
+      answer: ({ params }) => {
+        const issue = github.issues.find(({ number }) => number === Number(params.issue_number));
+        return issue ? ok(payloads.issuePayload(issue)) : refusal(404, 'Not Found');
       },
     },
     [`GET ${REPO}/git/commits/{commit_sha}`]: {

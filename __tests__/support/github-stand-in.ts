@@ -13,6 +13,7 @@ const WRITE = [...COMMENT, 'statuses: read', 'statuses: write'];
 /** The tokens that the stand-in accepts. Logins that end in `[bot]` belong to installation tokens. */
 const TOKENS = {
   'workflow-token': { login: 'github-actions[bot]', permissions: WRITE },
+  'issues-token': { login: 'github-actions[bot]', permissions: [...WRITE, 'issues: read'] },
   'statusless-token': { login: 'github-actions[bot]', permissions: COMMENT },
   'pushing-token': { login: 'github-actions[bot]', permissions: [...WRITE, 'contents: write'] },
   'read-only-token': { login: 'github-actions[bot]', permissions: [...READ, 'statuses: read'] },
@@ -77,6 +78,7 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
     inline: [],
     reviews: [],
     statuses: [],
+    issues: [],
     requests: [],
     event: () => eventPayload(github.pull, objects.files(github.pull.baseSha, github.pull.head).length),
     commentEvent: (comment) => commentEventPayload(github.pull, comment),
@@ -162,7 +164,8 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
     const token = TOKENS[headers.authorization?.replace(/^(token|bearer) /i, '')];
     if (!headers['user-agent']) return refusal(403, 'Please make sure your request has a User-Agent header');
     if (!token) return refusal(401, 'Bad credentials');
-    if (!route || !isOurs(params, route.endsWith('/events') ? pulls : [github.pull])) return refusal(404, 'Not Found');
+    const numbered = route?.endsWith('/{issue_number}') ? [{ number: Number(params.issue_number) }] : [github.pull];
+    if (!route || !isOurs(params, route.endsWith('/events') ? pulls : numbered)) return refusal(404, 'Not Found');
     const { needs, answer: respond } = routes[route];
     if (needs && !token.permissions.includes(needs)) return refusal(403, 'Resource not accessible by integration');
     try {

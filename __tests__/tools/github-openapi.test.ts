@@ -111,6 +111,9 @@ test("the Action's requests and the stand-in's responses are GitHub's, on every 
   await say('maintainer', '/lazycoder dismiss It is right.', { inputs, thread: github.inline[0] });
   await run({ inputs: { ...inputs, 'anthropic-api-key': '' } });
   await run({ inputs: { 'github-token': 'personal-token' } });
+  github.issues.push({ number: 1, title: 'Wrong totals' });
+  github.pull.body = 'Fixes #1';
+  await run({ inputs: { 'github-token': 'issues-token' } });
   github.limits.diffFiles = 1;
   await run({ inputs: { 'github-token': 'read-only-token', offline: 'true' } });
   await run({ inputs: { offline: 'true' } });

@@ -9,6 +9,7 @@ import { counted } from '../domain/text.js';
 import type { Source } from '../review/ports/source.js';
 import { folderSource } from '../sources/folder.js';
 import {
+  commitMessages,
   commitMonth,
   emptyTree,
   gitDiff,
@@ -21,7 +22,9 @@ import { gitSource } from '../sources/git.js';
 import type { Io } from './io.js';
 
 /** What is to be reviewed. `root` is the folder that holds the files after the change, if one is known. */
-export type LocalChange = Pick<ReviewJob, 'change' | 'base' | 'head' | 'warnings'> & { root: string | null };
+export type LocalChange = Pick<ReviewJob, 'change' | 'description' | 'base' | 'head' | 'warnings'> & {
+  root: string | null;
+};
 
 const NAMES_SHOWN = 5;
 
@@ -53,7 +56,7 @@ export async function readLocalChange(
   const { change, warnings } = readPastedDiff(await readBytes(file, limits.diff_bytes, io), limits);
   const source = root === null ? null : folderSource(root, limits.source_file_bytes);
   const head = source && { source, sha: null, partial: await isPartial(source, change) };
-  return { change, base: null, head, warnings, root };
+  return { change, description: null, base: null, head, warnings, root };
 }
 
 /** A folder that lacks a changed file is not the whole repository, and nor is one that holds nothing else. */
@@ -124,6 +127,7 @@ async function readCheckout({ ref, root, tip, unborn }: Base, limits: Limits): P
   if (diff.length === 0) warnings.push(`Nothing has changed since "${ref}". Is that the branch that this one left?`);
   return {
     change: readGitDiff(diff, limits),
+    description: unborn ? null : { title: '', body: '', commits: await commitMessages(root, base) },
     base: { source: gitSource(root, base, limits.source_file_bytes), sha: unborn ? null : base },
     head: {
       source: gitSource(root, tree, limits.source_file_bytes),

@@ -85,7 +85,6 @@ async function readJob(file: string | undefined, options: ReviewOptions, io: Io)
   });
   return {
     ...local,
-    description: null,
     settings,
     toolResults,
     warnings: [...local.warnings, ...warnings],

@@ -42,6 +42,16 @@ export interface Change {
 export interface Description {
   title: string;
   body: string;
+  /** The messages of its commits, oldest first, without merges. */
+  commits?: string[];
+  /** The issues that it says it closes, which anyone may have written. */
+  issues?: Issue[];
+}
+
+export interface Issue {
+  number: number;
+  title: string;
+  body: string;
 }
 
 export function linesOf(file: FileChange): DiffLine[] {

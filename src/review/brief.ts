@@ -28,20 +28,41 @@ export async function briefFor(
   const guidance = await Promise.all(
     policy.guidance.map(async ({ path, text }) => ({ path, text: await redactor.text(text, path) })),
   );
-  // Masked before it is cut, since half a token would no longer be recognised.
-  const bounded = async (text: string) => clip(await redactor.text(text), limits.description_chars);
   return {
     system: systemPrompt(rubric, guidance),
     tools: [findTool(rubric), triageTool(rubric), mergeTool(), ...lookUpTools()],
     rubric,
     policy: { ...policy, guidance },
-    description: description && { title: await bounded(description.title), body: await bounded(description.body) },
+    description: description && (await bounded(description, limits.description_chars, redactor)),
     view,
     surroundings: { month, files: files.map(({ masked }) => masked) },
     maxTokens,
     draftEffort,
     reviewEffort,
     limits,
+  };
+}
+
+const MOST_COMMITS = 20;
+const TRAILER = /^[\w-]+-by: .*$/gim;
+
+/** The title, the body, all commits together and all issues together each get `limit` characters. */
+async function bounded(description: Description, limit: number, redactor: Redactor): Promise<Description> {
+  // Masked before it is cut, since half a token would no longer be recognised.
+  const cut = async (text: string, shares = 1) => clip(await redactor.text(text), Math.ceil(limit / shares));
+  const commits = (description.commits ?? []).slice(-MOST_COMMITS);
+  const issues = description.issues ?? [];
+  return {
+    title: await cut(description.title),
+    body: await cut(description.body),
+    commits: await Promise.all(commits.map((message) => cut(message.replace(TRAILER, '').trim(), commits.length))),
+    issues: await Promise.all(
+      issues.map(async ({ number, title, body }) => ({
+        number,
+        title: await cut(title, issues.length),
+        body: await cut(body, issues.length),
+      })),
+    ),
   };
 }
 

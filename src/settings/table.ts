@@ -178,7 +178,7 @@ const TABLE = {
   'limits.description-chars': {
     type: count(1, 65_536),
     default: 4000,
-    text: "How much of a pull request's title, and of its description, the model sees.",
+    text: "How much the model sees of a pull request's title, of its description, of its commit messages and of its issues.",
     file: true,
   },
   'limits.parallel-calls': { type: count(1, 32), default: 8, text: 'How many units are reviewed at once.', file: true },

@@ -101,3 +101,14 @@ export async function commitMonth(dir: string, ref: string): Promise<string | nu
   const { stdout } = await git(dir, ['rev-list', '-1', '--format=%cI', checkedRef(ref), '--'], { accept: [0, 128] });
   return /^\d{4}-\d\d/m.exec(stdout.toString())?.[0] ?? null;
 }
+
+/**
+ * The messages of the last hundred commits from `base` to HEAD, oldest first. Merges and empty commits are left out,
+ * so that neither changes a request that the journal has answered.
+ */
+export async function commitMessages(root: string, base: string): Promise<string[]> {
+  const commits = ['--no-merges', '--full-history', '--topo-order', '--max-count=100', `${checkedRef(base)}..HEAD`];
+  const args = ['rev-list', '--encoding=UTF-8', '--format=%x00%B%x00', ...commits, '--', '.'];
+  const { stdout } = await git(root, args, { maxBytes: 1_000_000 });
+  return [...stdout.toString().matchAll(/\0([^\0]*)\0/g)].map(([, message = '']) => message).reverse();
+}

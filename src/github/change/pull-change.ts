@@ -6,6 +6,7 @@ import { InputError, messageOf } from '../../domain/errors.js';
 import type { Limits } from '../../domain/guardrails.js';
 import type { Snapshot } from '../../review/ports/source.js';
 import type { GitHub } from '../api/client.js';
+import { fetchClosedIssues } from '../api/closed-issues.js';
 import type { PullEvent } from '../api/event.js';
 import { fetchPullRequest, type PullRequest } from '../api/pull-request.js';
 import { askFor, isFault } from '../api/request.js';
@@ -56,7 +57,7 @@ export async function fetchPullChange(
   const { github, checkout } = repository;
   refuseManyFiles(event.changedFiles, limits);
   const target = pull.headSha === event.headSha ? pull.baseSha : event.baseSha;
-  const { mergeBase, warnings } = await findMergeBase(github, checkout, target, event.headSha);
+  const { mergeBase, commits, warnings } = await findMergeBase(github, checkout, target, event.headSha);
 
   const shas = { base: mergeBase ?? target, head: event.headSha };
   const remote = { base: repository.remote(shas.base), head: repository.remote(shas.head) };
@@ -67,32 +68,50 @@ export async function fetchPullChange(
   for (const commit of Object.values(remote)) commit.anticipate(files);
 
   const snapshot = async (sha: string) => ({ sha, source: await repository.source(sha) });
-  const [base, head, month] = await Promise.all([
+  const said = { ...pull.description, commits };
+  const [base, head, month, closed] = await Promise.all([
     snapshot(shas.base),
     snapshot(shas.head),
     fetchMonth(github, shas.head),
+    fetchClosedIssues(github, said),
   ]);
-  return { kind: 'change', ...reading, description: pull.description, base, head: { ...head, month }, warnings };
+  return {
+    kind: 'change',
+    ...reading,
+    description: { ...said, issues: closed.issues },
+    base,
+    head: { ...head, month },
+    warnings: [...warnings, ...closed.warnings],
+  };
 }
 
 /** GitHub is asked first, because a shallow clone may lack the best ancestor. */
 async function findMergeBase(github: GitHub, checkout: Checkout, base: string, head: string) {
   try {
-    return { mergeBase: await fetchMergeBase(github, base, head), warnings: [] };
+    return { ...(await fetchComparison(github, base, head)), warnings: [] };
   } catch (error) {
     const mergeBase = await checkout.mergeBase(base, head);
     const warning = `${messageOf(error)} Links to removed lines go to the base branch and may be off.`;
-    return { mergeBase, warnings: mergeBase ? [] : [warning] };
+    return { mergeBase, commits: [], warnings: mergeBase ? [] : [warning] };
   }
 }
 
-async function fetchMergeBase({ octokit, repo }: GitHub, baseSha: string, headSha: string): Promise<string> {
+const comparisonSchema = z.object({
+  merge_base_commit: z.object({ sha: shaSchema }),
+  commits: z.array(z.object({ parents: z.array(z.unknown()), commit: z.object({ message: z.string() }) })),
+});
+
+/** The merge base, and the messages of the first hundred commits since. */
+async function fetchComparison({ octokit, repo }: GitHub, baseSha: string, headSha: string) {
   const comparison = await askFor(
     { to: 'find the merge base', needs: 'contents: read' },
-    z.object({ merge_base_commit: z.object({ sha: shaSchema }) }),
-    octokit.rest.repos.compareCommitsWithBasehead({ ...repo, basehead: `${baseSha}...${headSha}`, per_page: 1 }),
+    comparisonSchema,
+    octokit.rest.repos.compareCommitsWithBasehead({ ...repo, basehead: `${baseSha}...${headSha}`, per_page: 100 }),
   );
-  return comparison.merge_base_commit.sha;
+  return {
+    mergeBase: comparison.merge_base_commit.sha,
+    commits: comparison.commits.filter(({ parents }) => parents.length < 2).map(({ commit }) => commit.message),
+  };
 }
 
 /** A review can do without it. */

@@ -21,11 +21,13 @@ const LINES = { least: 20, oneCutIn: 32, most: 150 };
 const MARGIN = 3;
 
 export function passagesOf(file: FileChange, reviewer: Reviewer): Passage[] {
-  const { model, system, tools, draftEffort, reviewEffort, policy } = reviewer;
+  const { model, system, tools, draftEffort, reviewEffort, policy, description } = reviewer;
   const { rulesOff } = scopeOfFile(policy, file);
+  // Every push brings a commit message, and a stranger can edit an issue. Neither has old code paid for again.
+  const lasting = description && { title: description.title, body: description.body };
   const prompt = findPrompt(
     { id: '', files: [{ ...file, hunks: [] }], mode: 'self', rulesOff },
-    { ...reviewer, surroundings: { month: null, files: [] } },
+    { ...reviewer, description: lasting, surroundings: { month: null, files: [] } },
   );
   const question = sha256(
     JSON.stringify([model.id, system, tools, draftEffort, reviewEffort, prompt, triagePrompt([])]),
