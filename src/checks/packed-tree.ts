@@ -16,6 +16,7 @@ export interface PackedTree {
 /** Two blocks of zeros end an archive. */
 export const EMPTY_TREE: PackedTree = { archive: new Uint8Array(1024), dependencies: [] };
 
+const TAR_BLOCK = 512;
 const LARGEST_MEGABYTES = 1024;
 const DEPENDENCY_FOLDER = /(?:^|\/)(?:node_modules|bower_components|\.?venv|vendor|\.yarn\/(?:cache|unplugged))\/$/;
 const INSIDE_VENDOR = /(?:^|\/)vendor\/bundle\/$/;
@@ -49,6 +50,28 @@ export async function packTree(root: string, sha: string, installed: readonly st
   const paths = [...(await readTree(root, sha)).keys()].map((path) => `${path}/`);
   const isFree = (folder: string) => !paths.some((path) => path.startsWith(folder) || folder.startsWith(path));
   return { archive: stdout, dependencies: installed.filter((folder) => isFree(`${folder}/`)) };
+}
+
+/** The tree with these texts added, or in place of its own. They come first, and unpacking skips a file that exists. */
+export function withFiles(tree: PackedTree, files: ReadonlyMap<string, string>): PackedTree {
+  // An entry of type L holds the name of the next, at any length.
+  const entries = [...files].flatMap(([path, text]) => [tarEntry('L', `${path}\0`), tarEntry('0', text)]);
+  return { ...tree, archive: Buffer.concat([...entries, tree.archive]) };
+}
+
+/** In GNU's format. The file is executable, since the one that it replaces may have been. */
+function tarEntry(type: 'L' | '0', text: string): Buffer {
+  const size = Buffer.byteLength(text);
+  const entry = Buffer.alloc(TAR_BLOCK * (1 + Math.ceil(size / TAR_BLOCK)));
+  const octal = (value: number, digits: number) => `${value.toString(8).padStart(digits, '0')}\0`;
+  const [mode, owner, time] = [octal(0o755, 7), octal(0, 7), octal(Math.floor(Date.now() / 1000), 11)];
+  entry.write('file');
+  entry.write([mode, owner, owner, octal(size, 11), time, ' '.repeat(8), type].join(''), 100);
+  entry.write('ustar  ', 257);
+  const checksum = entry.subarray(0, TAR_BLOCK).reduce((sum, byte) => sum + byte);
+  entry.write(octal(checksum, 6), 148);
+  entry.write(text, TAR_BLOCK);
+  return entry;
 }
 
 function isRealFolder(path: string): boolean {

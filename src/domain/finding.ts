@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { proofSchema } from './proof.js';
 import { severitySchema } from './rubric.js';
 
 /** The units of findings that need no model. They plan no outcomes, and can only fail a rule. */
@@ -16,7 +17,7 @@ export const locationSchema = z.object({
 export type Location = z.infer<typeof locationSchema>;
 
 /** What stands behind a candidate: who made it, and what has confirmed it since. */
-const backingSchema = z.enum(['model', 'detector', 'check', 'look-up', 'triage']);
+const backingSchema = z.enum(['model', 'detector', 'check', 'look-up', 'triage', 'test']);
 export type Backing = z.infer<typeof backingSchema>;
 
 /** A candidate as the record lists it, whatever became of it. */
@@ -46,6 +47,8 @@ export const findingSchema = listedSchema.extend({
   fix: z.string().nullable(),
   /** The fix was applied to the file, which then parsed no worse than before. Otherwise it is only advice. */
   fix_checked: z.boolean(),
+  /** A test that fails because of it. */
+  proof: proofSchema.nullable().default(null),
   /** Other places with the same root cause. */
   also_at: z.array(locationSchema),
   /** `open` was reported by an earlier run. `late` is new, but on a line that an earlier run had already reviewed. */

@@ -20,6 +20,9 @@ export const guardrailsSchema = z.strictObject({
     lookup_bytes: limit,
     /** For one turn of a model, with all its retries. */
     call_seconds: limit,
+    proofs: limit,
+    /** For all the test runs of one candidate. */
+    proof_seconds: limit,
   }),
   skip: z.strictObject({
     /** Globs of files, under the reason that is shown for them. */

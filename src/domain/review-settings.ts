@@ -2,6 +2,7 @@ import type { Check } from './check.js';
 import type { Guardrails } from './guardrails.js';
 import type { Effort, FailOn, Mode, Strictness } from './options.js';
 import type { Policy } from './policy.js';
+import type { TestCommand } from './proof.js';
 import type { SettingEntry } from './record.js';
 import type { Rubric } from './rubric.js';
 
@@ -13,6 +14,7 @@ export interface ReviewSettings {
   rubric: Rubric;
   policy: Policy;
   checks: Check[];
+  prove: TestCommand[];
   /** Holds the limits: the setting `limits.diff-bytes` is `guardrails.limits.diff_bytes`. */
   guardrails: Guardrails;
   strictness: Strictness;

@@ -13,7 +13,7 @@ export type Tokens = z.infer<typeof tokensSchema>;
 
 export const NO_TOKENS: Tokens = { input_tokens: 0, output_tokens: 0, cache_read_tokens: 0, cache_write_tokens: 0 };
 
-type Stage = 'find' | 'triage' | 'merge';
+type Stage = 'find' | 'triage' | 'merge' | 'prove';
 
 /** One call to a model. What was not reported, or has no known price, is null: unknown, not free. */
 export interface Call {

@@ -42,6 +42,7 @@ const ACTORS: Record<Backing | Dismissed['by'], string> = {
   detector: 'a detector',
   'look-up': 'a look-up',
   triage: 'triage',
+  test: 'a failing test',
 };
 
 export function toShow(

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { DefectCode } from '../domain/defect-code.js';
 import type { Backing, Dismissed, Listed, Location } from '../domain/finding.js';
+import type { Proof } from '../domain/proof.js';
 
 export const TRUTHS = ['confirmed', 'unproven', 'pre_existing', 'refuted', 'fixed'] as const;
 export const HARMS = ['exploit', 'data_loss', 'other'] as const;
@@ -20,6 +21,8 @@ export interface Candidate extends Omit<Listed, 'fingerprint'> {
   /** A detector's proof that it is wrong. */
   refuted?: string;
   triage?: Assessment;
+  /** A test that fails on this very commit because of it. */
+  proof?: Proof;
   /** What to say if it ends with no decision: why it was not placed, looked up or triaged. */
   undecided?: string;
   /** Candidates that have the same one come from one mistake. */
@@ -42,6 +45,10 @@ interface EarlierFinding {
   alsoAt: Location[];
   /** The code of its line has changed. */
   edited: boolean;
+  /** The test that once proved it, if that is still at hand. */
+  proof?: Proof | null;
+  /** That test passes on this commit. */
+  testPasses?: boolean;
   /** Why nothing is left of it. */
   gone?: string;
 }
@@ -72,6 +79,10 @@ export type Decided = Candidate & Decision;
 export function backedBy(candidate: Candidate, backing: Backing): Candidate {
   const { backed_by } = candidate;
   return backed_by.includes(backing) ? candidate : { ...candidate, backed_by: [...backed_by, backing] };
+}
+
+export function withProof(candidate: Candidate, proof: Proof | null | undefined): Candidate {
+  return proof ? { ...backedBy(candidate, 'test'), proof } : candidate;
 }
 
 export function sameLine(a: Location, b: Location): boolean {

@@ -66,8 +66,11 @@ function onItsMerits(candidate: Candidate, terms: Terms): Decided {
   if (exempt) return exempt;
 
   if (earlier) {
+    // A test covers one case, so its passing does not overrule a reader who still sees the defect.
+    if (earlier.testPasses && triage?.truth !== 'confirmed')
+      return { ...candidate, kind: 'fixed', why: 'The test that proved it passes now.' };
     // Second thoughts end no finding. But what is untrue of a line that has changed has been cured.
-    const cured = triage?.truth === 'fixed' || (triage?.truth === 'refuted' && earlier.edited);
+    const cured = !candidate.proof && (triage?.truth === 'fixed' || (triage?.truth === 'refuted' && earlier.edited));
     return cured
       ? { ...candidate, kind: 'fixed', why: triage.why }
       : { ...candidate, kind: 'finding', fix: earlier.fix };
@@ -104,6 +107,7 @@ function weigh(candidate: Candidate, triage: Assessment, { rubric, strictness }:
   if (truth === 'refuted' || truth === 'fixed') return dismissed(candidate, 'triage', why);
   const guarded = truth === 'confirmed' && guardedRule(candidate, triage, rubric);
   if (guarded) return finding(guarded);
+  if (candidate.proof) return finding(triage.rule_id);
 
   const stands = truth === 'confirmed' && confidence >= from.finding;
   if (lookFor !== null && !backed_by.includes('look-up') && (stands || truth === 'unproven')) {

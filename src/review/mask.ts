@@ -7,6 +7,7 @@ export const LONGEST_PROSE = 1000;
 /** The only fields of a record or a memory that are not masked: words of our own, hashes, and the paths that link them. */
 const STRUCTURAL = new Set([
   ...['verdict', 'status', 'outcome', 'severity', 'side', 'mode', 'fail_on', 'history', 'by', 'backed_by', 'code'],
+  'kind',
   ...['id', 'rule_id', 'rules', 'unit', 'run_id', 'fingerprint', 'anchor', 'started_at', 'finished_at'],
   ...['sha', 'sha256', 'base_sha', 'head_sha', 'diff_sha256', 'rubric_sha256', 'path', 'file', 'files'],
 ]);

@@ -19,7 +19,10 @@ import type { Detectors, Redactor } from './ports/detectors.js';
 import type { Earlier } from './ports/earlier.js';
 import type { Failure, Model, Pending } from './ports/model.js';
 import type { Snapshot } from './ports/source.js';
+import type { TestRunner } from './ports/test-runner.js';
 import { prepare, warningsAbout, type PreparedFile } from './prepare/prepare.js';
+import { prove } from './prove/prove.js';
+import { benchFor } from './prove/trial.js';
 import { deriveOutcomes, describeCoverage, describeSetup, type Stamp } from './record.js';
 import { accountForChecks, failedChecks, scan } from './scan/scan.js';
 import { merge } from './triage/merge.js';
@@ -37,6 +40,8 @@ export interface Job {
   model: Model | null;
   /** Without them, every configured check counts as not run. */
   toolResults?: ToolResults;
+  /** Given only when findings are to be proved. */
+  testRunner?: TestRunner;
   /** Carried into the record. */
   warnings: string[];
   onProgress?: (unitsDone: number, units: number) => void;
@@ -130,12 +135,18 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
   const merged = await merge(candidates, reviewer, budget, terms);
   if (merged.setback?.kind === 'pending') return { kind: 'pending', requests: [merged.setback.pending] };
 
+  // Prove: a failing test for what triage has confirmed, where the team has asked for that.
+  const bench = benchFor(job, redactor);
+  const proving = bench && { bench, units: asked.map(({ unit }) => unit), reviewer, budget, terms };
+  const proved = await prove(merged.candidates, proving);
+  if (proved.pending.length > 0) return { kind: 'pending', requests: proved.pending };
+
   // Record: one decision for each candidate. The outcomes, the verdict and the gate follow from those.
-  const failed = failedChecks(settings.checks, checks, merged.candidates, terms);
-  const decided = decideAll([...merged.candidates, ...failed], files, terms);
+  const failed = failedChecks(settings.checks, checks, proved.candidates, terms);
+  const decided = decideAll([...proved.candidates, ...failed], files, terms);
   const lists = await listDecisions(decided, files, rubric, { detectors, redactor, earlier });
   const unmerged = merged.setback && `Findings were not merged, so some may repeat. ${merged.setback.message}`;
-  const calls = [...reviews, merged].flatMap((step) => step.calls);
+  const calls = [...reviews, merged, proved].flatMap((step) => step.calls);
   const draft: RecordDraft = {
     ...stamp(),
     ...describeSetup(settings, model),
@@ -147,8 +158,8 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
     ...deriveOutcomes(reviews, decided, rubric),
     ...lists,
     checks,
-    lookups: reviews.flatMap((review) => review.lookups),
-    warnings: [...warnings, ...warningsAbout(files), ...(unmerged ? [unmerged] : [])],
+    lookups: [...reviews, proved].flatMap((step) => step.lookups),
+    warnings: [...warnings, ...warningsAbout(files), ...(unmerged ? [unmerged] : []), ...proved.warnings],
     usage: totalUsage(calls),
   };
   const record = buildRecord(await maskProse(draft, redactor));

@@ -11,6 +11,7 @@ import { packagePath } from '../install/package-root.js';
 import { readJsonFile, readTextFile } from './config-file.js';
 import { NO_FILE, parseSettingsFile, placeOf, type SettingsFile } from './file/settings-file.js';
 import type { KeyPath } from './file/yaml.js';
+import { pathPattern } from './globs.js';
 import type { Marks } from './policy/attributes.js';
 import { teamChecks } from './policy/checks.js';
 import { readRubric, teamRubric } from './policy/rubric.js';
@@ -57,6 +58,7 @@ export function resolveSettings(
     rubric,
     policy: { scopeOf: teamScopes(file, rubric, inForce, fields, marksOf), guidance },
     checks,
+    prove: (file.values.prove ?? []).map(({ files, run }) => ({ covers: pathPattern(files), run })),
     guardrails: guardrailsOf(found),
     catalog: readJsonFile(packagePath('config', 'models.json'), modelCatalogSchema),
     provenance: [
@@ -147,7 +149,7 @@ function listEntries(found: FoundValues, chosen: FoundValues, file: SettingsFile
 
 /** What only the settings file can say. The modes of its paths are left out when a choice has overruled them. */
 function sectionEntries(file: SettingsFile, checks: readonly Check[], modesApply: boolean): SettingEntry[] {
-  const { rules = {}, paths = {}, allow = {} } = file.values;
+  const { rules = {}, paths = {}, allow = {}, prove = [] } = file.values;
   const entry = (at: KeyPath, value: string, name = at.join('.')) => entryOf(name, value, placeOf(file, at));
 
   return [
@@ -166,5 +168,6 @@ function sectionEntries(file: SettingsFile, checks: readonly Check[], modesApply
       const details = [ruleId, `${timeoutSeconds} s`, format].filter(Boolean).join(', ');
       return entry(['checks', index], `${run} (${details})`, `checks.${name}`);
     }),
+    ...prove.map(({ files, run }, index) => entry(['prove', index], run, `prove.${files}`)),
   ];
 }

@@ -202,6 +202,19 @@ const TABLE = {
     more: 'A turn that takes longer leaves the review incomplete.',
     file: true,
   },
+  'limits.proofs': {
+    type: count(1, 50),
+    default: 5,
+    text: 'For how many candidates of one run a test is written, worst first.',
+    file: true,
+  },
+  'limits.proof-seconds': {
+    type: count(4, 3600),
+    default: 240,
+    text: 'The time for all the test runs of one candidate.',
+    more: 'One run is stopped at a quarter of it.',
+    file: true,
+  },
 } as const satisfies Record<string, Row>;
 
 type Table = typeof TABLE;

@@ -78,6 +78,12 @@ export class Journal {
     return this.#write(this.requestFile(key), markdown);
   }
 
+  /** The text that was first given under this key. */
+  async keepFirst(key: string, text: string): Promise<string> {
+    const file = join(this.#dir, 'turns', `${key}.txt`);
+    return readFile(file, 'utf8').catch(() => this.#write(file, text).then(() => text));
+  }
+
   #turnFile(key: string): string {
     return join(this.#dir, 'turns', `${key}.json`);
   }

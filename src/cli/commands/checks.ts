@@ -1,9 +1,8 @@
 import type { ChecksOptions } from '../checks.js';
 import { InvalidArgumentError, type Command } from 'commander';
+import { DEFAULT_LIMITS } from '../../domain/check.js';
 import type { Io } from '../io.js';
 import { CONFIG_HELP } from '../options.js';
-
-export const DEFAULT_LIMITS = { memoryMegabytes: 4096, processes: 1024, diskMegabytes: 4096 };
 
 export function addChecksCommand(program: Command, io: Io): void {
   program

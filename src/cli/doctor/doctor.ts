@@ -1,5 +1,6 @@
 import { credentialsIn } from '../../app/credentials.js';
 import { trySandbox } from '../../app/run-checks.js';
+import { DEFAULT_LIMITS } from '../../domain/check.js';
 import { MASK } from '../../domain/defect-code.js';
 import { EXIT_NO_VERDICT } from '../../domain/gate.js';
 import { counted } from '../../domain/text.js';
@@ -8,7 +9,6 @@ import { palette, screen, wrap } from '../../render/terminal/screen.js';
 import type { Settings } from '../../settings/settings.js';
 import { gitLine } from '../../sources/git-process.js';
 import { checkoutRound } from '../change.js';
-import { DEFAULT_LIMITS } from '../commands/checks.js';
 import type { Io } from '../io.js';
 import type { ModelOptions } from '../options.js';
 import { teamSettings } from '../settings.js';
@@ -73,7 +73,7 @@ async function checkSandbox(root: string, settings: Settings | undefined, io: Io
     await trySandbox(root, DEFAULT_LIMITS, io.env);
     return [ok('The sandbox for lazycoder checks works.')];
   });
-  const needed = settings !== undefined && settings.checks.length > 0;
+  const needed = settings !== undefined && settings.checks.length + settings.prove.length > 0;
   return results.map((result) =>
     result.status === 'error' && !needed
       ? skipped(`No checks are configured, so none is needed yet. ${result.message}`)

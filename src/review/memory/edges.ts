@@ -1,5 +1,5 @@
 import { severityOf } from '../../domain/rubric.js';
-import { sameLine } from '../candidate.js';
+import { sameLine, withProof } from '../candidate.js';
 import { decide, isUpheld, type Terms } from '../decide.js';
 import type { Identified } from '../decisions.js';
 import { maskProse } from '../mask.js';
@@ -18,6 +18,9 @@ const MOST_FIXED = 20;
 /** The memory as the pipeline takes it in. */
 export function readMemory(memory: Memory, headSha: string | null): Earlier {
   const reported = new Set(memory.findings.filter(({ reported }) => reported).map(({ fingerprint }) => fingerprint));
+  const provedHere = new Set<string | undefined>(
+    memory.findings.filter(({ proved_at }) => proved_at === headSha).map(({ fingerprint }) => fingerprint),
+  );
   const seen = seenBefore(memory.seen);
   return {
     dismissals: new Map(memory.dismissals.map((dismissal) => [dismissal.fingerprint, dismissal])),
@@ -30,7 +33,9 @@ export function readMemory(memory: Memory, headSha: string | null): Earlier {
       return file && seen.line(file, location) ? 'late' : 'new';
     },
     async recall(scanned, present, reviewer, terms) {
-      const known = await withEarlierFindings(scanned, memory, seen, present, terms);
+      const known = (await withEarlierFindings(scanned, memory, seen, present, terms)).map((candidate) =>
+        withProof(candidate, provedHere.has(candidate.fingerprint) ? candidate.earlier?.proof : null),
+      );
       if (!reviewer) return { known, reused: [], unanswered: [] };
       return reuseAnswers(memory, toReview(present.files), known, seen, reviewer, terms);
     },
@@ -59,6 +64,8 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
     ...traced(entry),
     fix: entry.earlier ? entry.earlier.fix : (entry.triage?.fix ?? null),
     fix_checked: false,
+    proof: entry.proof ?? entry.earlier?.proof,
+    proved_at: (entry.proof && record.head_sha) ?? undefined,
     also_at: entry.alsoAt ?? [],
     history: 'open',
     reported: entry.duplicateOf === undefined,

@@ -74,7 +74,7 @@ async function couldTell({ tool, location, placement }: Remembered, { files, vie
 
 function asCandidate(finding: Remembered, now: Followed | null, seen: Seen, files: readonly PreparedFile[]): Candidate {
   const { unit, location, quote, cause, statesCause, reported, also_at } = finding;
-  const listed = listedSchema.parse(finding);
+  const listed = unproved(finding);
   // A fix takes the place of exactly the lines that it was written for.
   const intact = now?.quote === quote && (now.location.end_line === null) === (location.end_line === null);
   // State from before causes were kept has only these places to show what a dismissal covered.
@@ -90,15 +90,22 @@ function asCandidate(finding: Remembered, now: Followed | null, seen: Seen, file
       listed,
       reported,
       fix: intact ? finding.fix : null,
+      proof: finding.proof,
       edited: now?.edited ?? false,
       alsoAt: cause === undefined ? alsoAt : [],
     },
   };
 }
 
-function ended(finding: Listed & { reported?: boolean }, gone: string): Candidate {
-  const listed = listedSchema.parse(finding);
-  const earlier = { listed, reported: finding.reported ?? true, fix: null, edited: false, alsoAt: [], gone };
+/** A test backs a finding only on a commit where it has run. */
+function unproved(finding: Listed): Listed {
+  return { ...listedSchema.parse(finding), backed_by: finding.backed_by.filter((backing) => backing !== 'test') };
+}
+
+function ended(finding: Listed & Partial<Pick<Remembered, 'reported' | 'proof'>>, gone: string): Candidate {
+  const { reported = true, proof } = finding;
+  const listed = unproved(finding);
+  const earlier = { listed, reported, proof, fix: null, edited: false, alsoAt: [], gone };
   return { ...listed, code: defectCode(finding.code), earlier };
 }
 

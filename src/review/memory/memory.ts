@@ -46,7 +46,14 @@ export const memorySchema = z.object({
   /** Goes into the marks. */
   salt: z.string().default(''),
   /** Findings that stand, worst first, with their duplicates and those that were dismissed. */
-  findings: z.array(findingSchema.extend({ ...kept, reported: z.boolean().default(true) })),
+  findings: z.array(
+    findingSchema.extend({
+      ...kept,
+      reported: z.boolean().default(true),
+      /** The commit on which its `proof` held. */
+      proved_at: z.string().optional(),
+    }),
+  ),
   fixed: z.array(explainedSchema.extend({ reported: z.boolean().default(true) })),
   /** Short hashes of what has been reviewed, run together: of each line, and of each file for when that is too much. */
   seen: z.object({ lines: z.string(), files: z.string() }),
@@ -102,6 +109,8 @@ export function* shrinking(whole: Memory): Generator<Memory> {
   yield memory;
   yield (memory = { ...memory, seen: { ...memory.seen, lines: '' } });
   yield (memory = { ...memory, fixed: [] });
+  if (memory.findings.some(({ proof }) => proof))
+    yield (memory = { ...memory, findings: memory.findings.map((finding) => ({ ...finding, proof: null })) });
   yield (memory = { ...memory, units: memory.units.map((unit) => ({ ...unit, passages: [] })) });
   while (memory.units.length > 0) yield (memory = { ...memory, units: memory.units.slice(0, shorter(memory.units)) });
   const brief = memory.findings.map((finding) => ({

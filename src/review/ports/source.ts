@@ -32,6 +32,8 @@ export interface Source {
 export interface Snapshot {
   source: Source;
   sha: string | null;
+  /** Git's id for its files, when they are no commit. */
+  tree?: string;
   /** When it was committed, as in 2024-03. */
   month?: string | null;
   /** It lacks files that the repository has. */

@@ -36,6 +36,13 @@ const check = section({
     .optional(),
 });
 
+const testCommand = section({
+  files: glob().describe('The files whose findings this command proves.'),
+  run: text()
+    .regex(/\$\{?TEST\b/, 'The command must run the new test file, whose path is in "$TEST".')
+    .describe('A shell command that runs the test file "$TEST", in a sandbox on a copy of the tree.'),
+});
+
 /** The table's rows that the file may set, under the key that `keyOf` gives. */
 function keysFromTable(keyOf: (name: SettingName) => string | undefined): Record<string, z.ZodType> {
   const entries = SETTINGS.flatMap(({ name, type, text: description, file }) => {
@@ -60,6 +67,7 @@ const keys = {
   ),
   limits: section(keysFromTable(limitKeyOf)).partial().describe('Bounds on size, time and look-ups.'),
   checks: listOf(check).describe('Your own linters and tests, for lazycoder checks to run.'),
+  prove: listOf(testCommand).describe('How to run a test that proves a finding. The first entry that matches counts.'),
 };
 
 /** Whoever can commit to a repository must not decide where its code and the key are sent. */
