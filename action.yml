@@ -63,6 +63,9 @@ inputs:
   offline:
     description: '`true` runs only the detectors. They need no key and never approve.'
     default: 'false'
+  prove:
+    description: '`true` tries to prove each finding with a failing test, in a sandbox. Only on `pull_request` events for branches of the same repository.'
+    default: 'false'
   version:
     description: The tag after `uses:` pins the engine. Any value but `latest` or that engine's version draws a warning.
 

@@ -57,6 +57,7 @@ export function readInputs(env: Env, { anthropicKey, openaiKey, stateSecret, sec
     drafts: readSwitch(env, 'drafts', false),
     requireReview: readSwitch(env, 'require-review', false),
     offline: readSwitch(env, 'offline', false),
+    prove: readSwitch(env, 'prove', false),
   };
   warnOfOtherVersion(readInput(env, 'version'), log);
   return inputs;

@@ -25,6 +25,8 @@ export async function runAction(
     const { eventName, eventPath, apiUrl, repo, ...place } = readEnvironment(env);
     const workflow = {
       ...place,
+      eventName,
+      env,
       name: readName(env),
       commands: readSwitch(env, 'commands', false),
       secrets: credentials.secrets,

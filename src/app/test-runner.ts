@@ -1,3 +1,4 @@
+import { realpath } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { installedDependencies, packTree, withFiles, type PackedTree } from '../checks/packed-tree.js';
 import { withoutColours } from '../checks/readers/output.js';
@@ -10,11 +11,13 @@ import type { Side, TestRunner } from '../review/ports/test-runner.js';
 import { Journal } from '../store/journal.js';
 import type { Env } from './credentials.js';
 
+/** The id of each side's commit or tree. */
+export type Sides = Record<Side, string>;
+
 interface Place {
   /** The top of a checkout that has both sides. */
   root: string;
-  /** The id of each side's commit or tree. */
-  sides: Record<Side, string>;
+  sides: Sides;
   env: Env;
   journalDir?: string | undefined;
 }
@@ -40,7 +43,8 @@ export async function openProofs(commands: readonly TestCommand[], place: Place)
   }
 }
 
-async function openTestRunner({ root, sides, env, journalDir }: Place): Promise<TestRunner> {
+async function openTestRunner({ sides, env, journalDir, ...place }: Place): Promise<TestRunner> {
+  const root = await realpath(place.root);
   const sandbox = await Sandbox.open(root, DEFAULT_LIMITS, env, process.platform);
   const installed = await installedDependencies(root);
   const trees: Record<Side, PackedTree> = {

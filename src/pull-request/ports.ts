@@ -1,4 +1,4 @@
-import type { ProviderChoice } from '../app/credentials.js';
+import type { Env, ProviderChoice } from '../app/credentials.js';
 import type { Mode } from '../domain/options.js';
 import type { GitHub } from '../github/api/client.js';
 import type { Model } from '../review/ports/model.js';
@@ -41,6 +41,9 @@ export interface Workflow {
   /** Of the commit status, and in the comments' markers. */
   name: string;
   commands: boolean;
+  eventName: string;
+  /** Where the sandbox looks for the toolchain. None of it is passed to a test. */
+  env: Env;
   repositoryUrl: string;
   runUrl: string | null;
   /** Where a checkout would be. */
@@ -63,6 +66,7 @@ export interface Inputs {
   drafts: boolean;
   requireReview: boolean;
   offline: boolean;
+  prove: boolean;
 }
 
 /** Paths as the workflow gives them. A comment's run usually lacks the files. */

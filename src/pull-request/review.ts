@@ -24,6 +24,7 @@ import {
 import { NOTHING_STORED, readStored, type Stored } from './memory.js';
 import type { Inputs, Services, Workflow } from './ports.js';
 import { postReview, type Posted } from './post.js';
+import { proofsFor } from './proofs.js';
 import { reviewerFor } from './reviewer.js';
 import { gateOf, hasSeparateReview, isBarred, loadPullSettings } from './settings.js';
 import { Spending } from './spending.js';
@@ -140,7 +141,12 @@ async function reviewCommit(
     now: clock.now,
   };
   if (command?.name === 'ask') return answerCommand(command, { ...job, memory }, { conversation, spending, log });
-  const reviewer = reviewerFor(job, { ...inputs.toolFiles, headSha, workspace }, spending);
+  const proofs =
+    inputs.prove && !command && settings.mode !== 'off'
+      ? await proofsFor(settings.prove, { base: base.sha, head: head.sha }, event, workflow, repository.checkout)
+      : { warnings: [] };
+  const proving = { ...job, ...proofs, warnings: [...warnings, ...proofs.warnings] };
+  const reviewer = reviewerFor(proving, { ...inputs.toolFiles, headSha, workspace }, spending);
   const review = await reviewer(memory, state?.observed);
   if (review.kind === 'pending') throw new Error('the review waits for an agent, and the Action has none');
   if (review.kind === 'unanswered') {
