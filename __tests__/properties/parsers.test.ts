@@ -155,7 +155,7 @@ describe('answers', () => {
     ];
     return holds(400, [mutatedJson([{ decisions }])], (input) => {
       const { value, problems } = readTriage(input, candidates.length, RUBRIC);
-      const terms = { rubric: RUBRIC, scopeOf: () => undefined, dismissals: new Map() };
+      const terms = { rubric: RUBRIC, scopeOf: () => undefined, dismissals: new Map(), strictness: 'balanced' };
       const decided = candidates.map((candidate, index) => decide({ ...candidate, triage: value.get(index) }, terms));
       expect(decided.some(({ kind }) => kind === 'unresolved')).toBe(problems.length > 0);
     });

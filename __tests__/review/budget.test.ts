@@ -108,7 +108,7 @@ describe('a change of twelve full units under the default cap', () => {
   });
 
   test.each([
-    [1, 5000, 12, 11],
+    [1, 5000, 11, 11],
     [4, 4000, 8, 7],
     [6, 6000, 4, 4],
     [8, 8000, 4, 1],

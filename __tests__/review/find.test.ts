@@ -219,7 +219,7 @@ describe('a provider that fails', () => {
 
   test('for one unit costs only that unit', async () => {
     const answer = (request) =>
-      promptsOf(request)[0].includes('file0.js') ? failure : scriptedReviewer({ flag: BUG })(request);
+      /=== F\d+ .*file0.js/.test(promptsOf(request)[0]) ? failure : scriptedReviewer({ flag: BUG })(request);
     const { record } = await review({ ...FILES, ...manyFiles(1, 400) }, answer, { limits: { unit_tokens: 170 } });
     expect(record).toMatchObject({ complete: false, findings: [{ rule_id: 'R13' }] });
     expect(record.files.map(({ status }) => status)).toEqual(['reviewed', 'unreviewed']);

@@ -1,5 +1,6 @@
 import type { FileChange } from '../domain/change.js';
 import type { DefectCode } from '../domain/defect-code.js';
+import { editsByFile } from '../domain/fix.js';
 import { isGuidance } from '../domain/policy.js';
 import type { Detection, Detectors, Examination } from '../review/ports/detectors.js';
 import type { Source } from '../review/ports/source.js';
@@ -27,9 +28,13 @@ export function createDetectors(head: Source | null): Detectors {
     readsCode: (path) => syntaxOfCode(path) !== undefined || WORKFLOW_PATH.test(path),
     scanSkipped: async (file) => [...(await scanSecrets(file, 'known-formats')), ...(await scanLockfile(file, head))],
     examine: (code, file, line) => examine(code, file, line, head),
-    async isSoundFix(location, fix) {
-      const file = await head?.read(location.file);
-      return file?.kind === 'text' && (await import('./fix-check.js')).isSoundFix(file.text, location, fix);
+    async isSoundFix(edits) {
+      const { isSoundFix } = await import('./fix-check.js');
+      for (const [path, own] of editsByFile(edits)) {
+        const file = await head?.read(path);
+        if (file?.kind !== 'text' || !(await isSoundFix(file.text, path, own))) return false;
+      }
+      return true;
     },
   };
 }

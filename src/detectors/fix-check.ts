@@ -1,29 +1,29 @@
 import type { Node } from 'web-tree-sitter';
-import type { Location } from '../domain/finding.js';
-import { applyFix, linesOfFix } from '../domain/fix.js';
+import type { Edit } from '../domain/finding.js';
+import { applyEdits } from '../domain/fix.js';
 import { parserFor, syntaxOfPath } from './syntax/parser.js';
 
 const PARSE_MS = 2000;
 
-/** Whether a fix may be offered for applying as it is. In a language that we cannot parse, none may. */
-export async function isSoundFix(text: string, location: Location, fix: string): Promise<boolean> {
-  const fixed = applyFix(text, location, fix);
-  if (fixed === text || !fitsItsPlace(text.split(/\r?\n/), location, linesOfFix(fix))) return false;
-  const before = await countErrors(text, location.file);
-  const after = await countErrors(fixed, location.file);
+/** Whether the edits of one file may be applied as they are. In a language that we cannot parse, none may. */
+export async function isSoundFix(text: string, path: string, edits: readonly Edit[]): Promise<boolean> {
+  const fixed = applyEdits(text, edits);
+  const lines = text.split(/\r?\n/);
+  if (fixed === text || !edits.every((edit) => fitsItsPlace(lines, edit))) return false;
+  const before = await countErrors(text, path);
+  const after = await countErrors(fixed, path);
   return before !== null && after !== null && after <= before;
 }
 
 /** Two slips that still parse: repeating a neighbouring line, and losing the indentation. */
-function fitsItsPlace(lines: readonly string[], { line, end_line }: Location, fix: readonly string[]): boolean {
-  const last = end_line ?? line;
+function fitsItsPlace(lines: readonly string[], { line, end_line: last, added: fix }: Edit): boolean {
   if (last > lines.length) return false;
   if (fix.length === 0) return true;
   const same = (a = '', b = '') => a.trim() !== '' && a.trimEnd() === b.trimEnd();
   const repeatsAbove = same(fix[0], lines[line - 2]) && !same(fix[0], lines[line - 1]);
   const repeatsBelow = same(fix.at(-1), lines[last]) && !same(fix.at(-1), lines[last - 1]);
-  const indentOf = (entry = '') => /^[ \t]*/.exec(entry)?.[0];
-  return !repeatsAbove && !repeatsBelow && indentOf(fix[0]) === indentOf(lines[line - 1]);
+  const indentOf = (entries: readonly string[]) => /^[ \t]*/.exec(entries.find((entry) => entry.trim()) ?? '')?.[0];
+  return !repeatsAbove && !repeatsBelow && indentOf(fix) === indentOf(lines.slice(line - 1));
 }
 
 async function countErrors(text: string, path: string): Promise<number | null> {

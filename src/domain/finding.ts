@@ -41,11 +41,27 @@ export const listedSchema = z.object({
 });
 export type Listed = z.infer<typeof listedSchema>;
 
+/** Whole lines of a file at the head, and those to put in their place. */
+export const editSchema = z.object({
+  file: z.string().min(1),
+  line: lineNumber,
+  end_line: lineNumber,
+  /** With secrets masked. */
+  removed: z.array(z.string()),
+  added: z.array(z.string()),
+});
+export type Edit = z.infer<typeof editSchema>;
+
 export const findingSchema = listedSchema.extend({
   severity: severitySchema,
-  /** Text proposed in place of the cited lines. */
+  /** What triage checked, and what settled it. Empty if no model confirmed it. */
+  why: z.string().default(''),
+  /** The proposed fix, which applies whole or not at all. */
+  edits: z.array(editSchema).default([]),
+  /** Each file parsed no worse with its edits than before. Otherwise they are only advice. */
+  edits_checked: z.boolean().default(false),
+  /** The same fix as text in place of the cited lines, if it touches no others. */
   fix: z.string().nullable(),
-  /** The fix was applied to the file, which then parsed no worse than before. Otherwise it is only advice. */
   fix_checked: z.boolean(),
   /** A test that fails because of it. */
   proof: proofSchema.nullable().default(null),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { DefectCode } from '../domain/defect-code.js';
-import type { Backing, Dismissed, Listed, Location } from '../domain/finding.js';
+import { editSchema, type Backing, type Dismissed, type Edit, type Listed, type Location } from '../domain/finding.js';
 import type { Proof } from '../domain/proof.js';
 
 export const TRUTHS = ['confirmed', 'unproven', 'pre_existing', 'refuted', 'fixed'] as const;
@@ -41,7 +41,8 @@ interface EarlierFinding {
   listed: Listed;
   /** The author was told of it, which is not so for a duplicate. */
   reported: boolean;
-  fix: string | null;
+  why: string;
+  edits: Edit[];
   alsoAt: Location[];
   /** The code of its line has changed. */
   edited: boolean;
@@ -61,13 +62,13 @@ export const assessmentSchema = z.object({
   rule_id: z.string(),
   harm: z.enum(HARMS),
   confidence: z.number(),
-  fix: z.string().nullable(),
+  edits: z.array(editSchema).default([]),
 });
 export type Assessment = z.infer<typeof assessmentSchema>;
 
 /** What became of a candidate, and why. */
 export type Decision =
-  | { kind: 'finding'; fix: string | null }
+  | { kind: 'finding'; why: string; edits: Edit[] }
   | { kind: 'note'; why: string; shown: boolean }
   | ({ kind: 'dismissed' } & Pick<Dismissed, 'why' | 'by' | 'who'>)
   | { kind: 'unresolved'; why: string }

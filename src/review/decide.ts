@@ -73,11 +73,11 @@ function onItsMerits(candidate: Candidate, terms: Terms): Decided {
     const cured = !candidate.proof && (triage?.truth === 'fixed' || (triage?.truth === 'refuted' && earlier.edited));
     return cured
       ? { ...candidate, kind: 'fixed', why: triage.why }
-      : { ...candidate, kind: 'finding', fix: earlier.fix };
+      : { ...candidate, kind: 'finding', why: earlier.why, edits: earlier.edits };
   }
   if (refuted !== undefined) return dismissed({ ...candidate, confidence: 0 }, 'detector', refuted);
-  if (candidate.conclusive) return { ...candidate, kind: 'finding', fix: null, confidence: 1 };
-  if (terms.offline) return { ...candidate, kind: 'finding', fix: null };
+  if (candidate.conclusive) return { ...candidate, kind: 'finding', why: '', edits: [], confidence: 1 };
+  if (terms.offline) return { ...candidate, kind: 'finding', why: '', edits: [] };
   if (!triage || placement === 'none') return unresolved(candidate);
 
   const weighed = weigh({ ...candidate, confidence: triage.confidence }, triage, terms);
@@ -97,11 +97,11 @@ function exemption(candidate: Candidate, terms: Terms): Decided | null {
 }
 
 function weigh(candidate: Candidate, triage: Assessment, { rubric, strictness }: Terms): Decided {
-  const { truth, why, fix, confidence } = triage;
+  const { truth, why, edits, confidence } = triage;
   const { lookFor = null, backed_by, undecided } = candidate;
   const from = THRESHOLDS[strictness];
   const shown = confidence >= from.shown;
-  const finding = (rule_id: string): Decided => ({ ...backedBy(candidate, 'triage'), rule_id, kind: 'finding', fix });
+  const finding = (rule_id: string): Decided => ({ ...backedBy(candidate, 'triage'), rule_id, kind: 'finding', why, edits });
   const note = (why: string): Decided => ({ ...candidate, rule_id: triage.rule_id, kind: 'note', why, shown });
 
   if (truth === 'refuted' || truth === 'fixed') return dismissed(candidate, 'triage', why);

@@ -1,4 +1,3 @@
-import { MASK } from '../domain/defect-code.js';
 import {
   CHECK_UNIT,
   dismissedSchema,
@@ -6,16 +5,15 @@ import {
   findingSchema,
   noteSchema,
   unresolvedSchema,
-  type Location,
 } from '../domain/finding.js';
 import { fingerprinter } from '../domain/fingerprint.js';
 import type { RecordDraft } from '../domain/record.js';
-import { SEVERITIES, severityOf, type Rubric } from '../domain/rubric.js';
+import { SEVERITIES, severityOf } from '../domain/rubric.js';
 import { compareText } from '../domain/text.js';
 import type { Candidate, Decided, Decision } from './candidate.js';
 import { withDuplicates } from './causes.js';
 import { decide, isUpheld, type Terms } from './decide.js';
-import type { Detectors, Redactor } from './ports/detectors.js';
+import { checkFix, type FixContext } from './edits.js';
 import type { Earlier } from './ports/earlier.js';
 import type { PreparedFile } from './prepare/prepare.js';
 
@@ -23,8 +21,6 @@ import type { PreparedFile } from './prepare/prepare.js';
 export type Identified = Decided & { fingerprint: string };
 
 type Lists = Pick<RecordDraft, 'findings' | 'notes' | 'dismissed' | 'unresolved' | 'fixed'>;
-
-const LONGEST_FIX = 4000;
 
 /** Findings take their fingerprints first, so that a note on the same line cannot shift one. */
 const KINDS: Decision['kind'][] = ['finding', 'note', 'dismissed', 'unresolved', 'fixed'];
@@ -63,10 +59,10 @@ export function decideAll(
 /** Files each decision where the record keeps it. The record's schema picks the fields. */
 export async function listDecisions(
   decided: readonly Identified[],
-  files: readonly PreparedFile[],
-  rubric: Rubric,
-  { detectors, redactor, earlier }: { detectors: Detectors; redactor: Redactor; earlier: Earlier },
+  earlier: Earlier,
+  context: FixContext,
 ): Promise<Lists> {
+  const { files, terms } = context;
   const ofKind = <Kind extends Decision['kind']>(kind: Kind) =>
     decided.filter((entry): entry is Identified & { kind: Kind } => entry.kind === kind);
 
@@ -75,12 +71,10 @@ export async function listDecisions(
 
   const findings = ofKind('finding').map(async (finding) => {
     const { rule_id, location, alsoAt = [] } = finding;
-    const fix = await usableFix(finding.fix, location, redactor);
     return findingSchema.parse({
       ...finding,
-      severity: severityOf(rubric, rule_id),
-      fix,
-      fix_checked: fix !== null && (await detectors.isSoundFix(location, fix)),
+      ...(await checkFix(finding.edits, location, context)),
+      severity: severityOf(terms.rubric, rule_id),
       also_at: alsoAt,
       history: historyOf(finding),
     });
@@ -99,10 +93,4 @@ export async function listDecisions(
       .filter(({ fingerprint }) => !silent.has(fingerprint))
       .map((entry) => explainedSchema.parse({ ...entry, ...entry.earlier?.listed, why: entry.why })),
   };
-}
-
-/** A removed line cannot be replaced, and a fix that holds a mask, or needs one, would write the mask into the code. */
-async function usableFix(fix: string | null, { file, side }: Location, redactor: Redactor): Promise<string | null> {
-  if (fix === null || side === 'old' || fix.length > LONGEST_FIX || fix.includes(MASK)) return null;
-  return (await redactor.text(fix, file)) === fix ? fix : null;
 }

@@ -1,4 +1,6 @@
 import type { FileChange } from '../domain/change.js';
+import { MASK } from '../domain/defect-code.js';
+import { editSchema } from '../domain/finding.js';
 import { clip } from '../domain/text.js';
 import type { Redactor } from '../review/ports/detectors.js';
 
@@ -20,6 +22,7 @@ const LONGEST: Partial<Record<string, number>> = {
   missing: LONGEST_PROSE,
   detail: LONGEST_PROSE,
   warnings: LONGEST_PROSE,
+  summary: LONGEST_PROSE,
   query: LONGEST_PROSE,
   value: LONGEST_PROSE,
   quote: 400,
@@ -49,9 +52,15 @@ export async function maskProse<T>(data: T, redactor: Redactor): Promise<T> {
     const entries: [string, unknown][] = [];
     for (const [name, item] of Object.entries(value))
       entries.push([name, await walk(item, Array.isArray(value) ? key : name)]);
-    return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
+    if (!Array.isArray(value)) return Object.fromEntries(entries);
+    const items = entries.map(([, item]) => item);
+    return key === 'edits' && items.some(writesMask) ? [] : items;
   }
   return (await walk(data, '')) as T;
+}
+
+function writesMask(edit: unknown): boolean {
+  return editSchema.parse(edit).added.some((line) => line.includes(MASK));
 }
 
 /** The first pass only learns, so a value found in any file is masked in all of them, whatever their order. */

@@ -144,7 +144,7 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
   // Record: one decision for each candidate. The outcomes, the verdict and the gate follow from those.
   const failed = failedChecks(settings.checks, checks, proved.candidates, terms);
   const decided = decideAll([...proved.candidates, ...failed], files, terms);
-  const lists = await listDecisions(decided, files, rubric, { detectors, redactor, earlier });
+  const lists = await listDecisions(decided, earlier, { files, view, terms, detectors, redactor });
   const unmerged = merged.setback && `Findings were not merged, so some may repeat. ${merged.setback.message}`;
   const calls = [...reviews, merged, proved].flatMap((step) => step.calls);
   const draft: RecordDraft = {

@@ -1,71 +1,92 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
+import { isSoundFix } from '../../detectors/fix-check.js';
 import { InputError, messageOf } from '../../domain/errors.js';
+import type { Edit, Finding } from '../../domain/finding.js';
+import { applyEdits, editsByFile, overlap } from '../../domain/fix.js';
 import { sha256 } from '../../domain/hash.js';
 import type { ReviewRecord } from '../../domain/record.js';
 import type { Snapshot } from '../../review/ports/source.js';
-import { applyFixes, type Fixable } from '../apply-fixes.js';
 import { WorkFile } from './work-file.js';
 
-export interface FixedFile {
-  path: string;
-  before: string;
-  /** From the top of the file. */
-  applied: Fixable[];
-}
-
 export interface Round {
-  fixed: FixedFile[];
-  /** A sentence for each fix or file that was left alone. */
+  /** The edits that were written. */
+  applied: Edit[];
+  /** A sentence for each fix that was left alone. */
   refusals: string[];
 }
 
 /** The findings whose fix may be applied as it is. */
-export function fixablesOf({ findings, files }: ReviewRecord): Fixable[] {
-  const reviewed = new Set(files.filter(({ status }) => status === 'reviewed').map(({ path }) => path));
-  return findings.filter(
-    (finding): finding is Fixable => finding.fix_checked && finding.fix !== null && reviewed.has(finding.location.file),
-  );
+export function fixablesOf({ findings }: ReviewRecord): Finding[] {
+  return findings.filter(({ edits, edits_checked }) => edits_checked && edits.length > 0);
 }
 
-/** Writes fixes to the work tree. `head` is that tree as it was reviewed. */
+/** Writes each fix to the work tree, whole or not at all. Of two that clash, the earlier wins. */
 export async function applyRound(
-  fixables: readonly Fixable[],
+  fixables: readonly Finding[],
+  { files }: ReviewRecord,
   head: Snapshot,
   root: string,
   rounds: RoundCount,
 ): Promise<Round> {
-  const refusals: string[] = [];
-  const leaveAlone = (path: string, error: unknown) =>
-    refusals.push(`Not fixed: ${path}, because ${messageOf(error)}.`);
-
-  const planned: (FixedFile & { file: WorkFile; bytes: Buffer })[] = [];
-  for (const path of new Set(fixables.map(({ location }) => location.file))) {
+  const open = async (path: string) => {
+    if (!files.some((file) => file.path === path && file.status === 'reviewed'))
+      throw new Error('it is not among the files that were reviewed');
     const reviewed = await head.source.read(path);
+    if (reviewed.kind !== 'text') throw new Error('it is not a text file');
+    return WorkFile.open(root, path, reviewed.text);
+  };
+
+  const round: Round = { applied: [], refusals: [] };
+  const writes = new Map<string, Write>();
+  for (const { location, edits } of fixables) {
+    // Two fixes may need the very same edit, such as an import.
+    const own = edits.filter((edit) => !round.applied.some((other) => isDeepStrictEqual(edit, other)));
+    const planned: Write[] = [];
+    const cited = `${location.file}:${location.line}`;
+    let subject = cited;
     try {
-      if (reviewed.kind !== 'text') throw new Error('it is not a text file');
-      const file = WorkFile.open(root, path, reviewed.text);
-      const own = fixables.filter(({ location }) => location.file === path);
-      const { text, applied, skipped } = await applyFixes(file.text, own);
-      for (const { finding, why } of skipped) leaveAlone(`${path}:${finding.location.line}`, why);
-      if (applied.length > 0) planned.push({ path, before: file.text, applied, file, bytes: file.encode(text) });
+      if (own.some((edit) => round.applied.some((other) => overlap(edit, other))))
+        throw new Error('it overlaps another fix');
+      for (const [path, all] of editsByFile([...round.applied, ...own])) {
+        if (!own.some(({ file }) => file === path)) continue;
+        subject = path === location.file ? cited : `${cited}, which needs an edit of ${path}`;
+        const file = await open(path);
+        if (!(await isSoundFix(file.text, path, all)))
+          throw new Error('together with the other fixes it would break the file');
+        planned.push({ path, file, bytes: file.encode(applyEdits(file.text, all)) });
+      }
+      for (const write of planned) writes.set(write.path, write);
+      round.applied.push(...own);
     } catch (error) {
-      leaveAlone(path, error);
+      round.refusals.push(`Not fixed: ${subject}, because ${messageOf(error)}.`);
     }
   }
 
-  rounds.begin(planned);
-  const fixed: FixedFile[] = [];
-  for (const plan of planned) {
+  rounds.begin([...writes.values()]);
+  const failure = writeAll([...writes.values()]);
+  return failure === null ? round : { applied: [], refusals: [...round.refusals, failure] };
+}
+
+interface Write {
+  path: string;
+  file: WorkFile;
+  bytes: Buffer;
+}
+
+/** If one file cannot be written, those before it are put back. Gives the sentence that says so. */
+function writeAll(writes: readonly Write[]): string | null {
+  for (const [index, { path, file, bytes }] of writes.entries()) {
     try {
-      plan.file.write(plan.bytes);
-      fixed.push(plan);
+      file.write(bytes);
     } catch (error) {
-      leaveAlone(plan.path, error);
+      for (const written of writes.slice(0, index)) written.file.restore();
+      return `Nothing was fixed: ${path} could not be written, because ${messageOf(error)}.`;
     }
   }
-  return { fixed, refusals };
+  return null;
 }
 
 const FILE_NAME = 'round-count.json';

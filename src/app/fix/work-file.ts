@@ -59,9 +59,17 @@ export class WorkFile {
     return bytes;
   }
 
-  /** In place, which keeps the mode and the owner. */
   write(bytes: Buffer): void {
     if (!readUnlinked(this.file).equals(this.bytes)) throw new Error('it has changed since the review');
+    this.overwrite(bytes);
+  }
+
+  restore(): void {
+    this.overwrite(this.bytes);
+  }
+
+  /** In place, which keeps the mode and the owner. */
+  private overwrite(bytes: Buffer): void {
     const descriptor = openSync(this.file, constants.O_WRONLY | constants.O_NOFOLLOW);
     try {
       writeFileSync(descriptor, bytes);

@@ -62,7 +62,9 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
   });
   const findings = lasting.map((entry) => ({
     ...traced(entry),
-    fix: entry.earlier ? entry.earlier.fix : (entry.triage?.fix ?? null),
+    why: (entry.earlier ?? entry.triage)?.why,
+    edits: (entry.earlier ?? entry.triage)?.edits,
+    fix: null,
     fix_checked: false,
     proof: entry.proof ?? entry.earlier?.proof,
     proved_at: (entry.proof && record.head_sha) ?? undefined,

@@ -1,7 +1,8 @@
 import { lineAt } from '../../domain/change.js';
 import { ranToItsEnd } from '../../domain/check.js';
 import { DEFECT_CODES, type DefectCode } from '../../domain/defect-code.js';
-import { CHECK_UNIT, DETECTOR_UNIT, listedSchema, type Listed } from '../../domain/finding.js';
+import { CHECK_UNIT, DETECTOR_UNIT, listedSchema, type Edit, type Listed, type Location } from '../../domain/finding.js';
+import { editsOf } from '../../domain/fix.js';
 import type { Candidate } from '../candidate.js';
 import { isSameDefect, type Terms } from '../decide.js';
 import type { Present } from '../ports/earlier.js';
@@ -75,7 +76,7 @@ async function couldTell({ tool, location, placement }: Remembered, { files, vie
 function asCandidate(finding: Remembered, now: Followed | null, seen: Seen, files: readonly PreparedFile[]): Candidate {
   const { unit, location, quote, cause, statesCause, reported, also_at } = finding;
   const listed = unproved(finding);
-  // A fix takes the place of exactly the lines that it was written for.
+  // A fix was written for the cited lines as they were.
   const intact = now?.quote === quote && (now.location.end_line === null) === (location.end_line === null);
   // State from before causes were kept has only these places to show what a dismissal covered.
   const alsoAt = also_at.filter((place) => files.some(({ masked }) => masked.path === place.file && seen.file(masked)));
@@ -89,12 +90,19 @@ function asCandidate(finding: Remembered, now: Followed | null, seen: Seen, file
     earlier: {
       listed,
       reported,
-      fix: intact ? finding.fix : null,
+      why: finding.why,
+      edits: intact ? editsOf(finding).map((edit) => moved(edit, location, now.location)) : [],
       proof: finding.proof,
       edited: now?.edited ?? false,
       alsoAt: cause === undefined ? alsoAt : [],
     },
   };
+}
+
+/** An edit in the finding's own file goes where the finding went. */
+function moved(edit: Edit, from: Location, to: Location): Edit {
+  const [line, end_line] = [edit.line + to.line - from.line, edit.end_line + to.line - from.line];
+  return edit.file === from.file && line > 0 ? { ...edit, file: to.file, line, end_line } : edit;
 }
 
 /** A test backs a finding only on a commit where it has run. */
@@ -105,7 +113,7 @@ function unproved(finding: Listed): Listed {
 function ended(finding: Listed & Partial<Pick<Remembered, 'reported' | 'proof'>>, gone: string): Candidate {
   const { reported = true, proof } = finding;
   const listed = unproved(finding);
-  const earlier = { listed, reported, proof, fix: null, edited: false, alsoAt: [], gone };
+  const earlier = { listed, reported, proof, why: '', edits: [], edited: false, alsoAt: [], gone };
   return { ...listed, code: defectCode(finding.code), earlier };
 }
 

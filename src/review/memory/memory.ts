@@ -116,6 +116,8 @@ export function* shrinking(whole: Memory): Generator<Memory> {
   const brief = memory.findings.map((finding) => ({
     ...finding,
     reason: clip(finding.reason, SHORT_REASON),
+    why: '',
+    edits: [],
     fix: null,
   }));
   yield (memory = { ...memory, findings: brief, seen: NO_MEMORY.seen });

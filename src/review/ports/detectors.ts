@@ -1,4 +1,4 @@
-import type { Location } from '../../domain/finding.js';
+import type { Edit } from '../../domain/finding.js';
 import type { FileChange } from '../../domain/change.js';
 import type { DefectCode } from '../../domain/defect-code.js';
 
@@ -25,8 +25,8 @@ export interface Detectors {
   scanSkipped(file: FileChange): Promise<Detection[]>;
   /** Judges whether this line of the new side has a fault of this kind. */
   examine(code: DefectCode, file: FileChange, line: number): Promise<Examination>;
-  /** Whether a fix, applied to the head's file, leaves it parsing no worse. */
-  isSoundFix(location: Location, fix: string): Promise<boolean>;
+  /** Whether these edits, applied to the head's files, leave each parsing no worse. */
+  isSoundFix(edits: readonly Edit[]): Promise<boolean>;
 }
 
 /** Replaces secret values with `MASK`. Lines are never added, joined or dropped. */

@@ -19,7 +19,7 @@ Check each candidate below against the code, and say how likely its author is to
 
 "harm": "exploit" if you can say what an attacker gains that they did not have, "data_loss" if data that someone keeps is destroyed or corrupted for good, otherwise "other".
 
-"fix": if replacing just the cited lines cures it completely, the new lines with their indentation, or "" to delete them; otherwise null.
+"edits": the smallest fix that cures it completely, with everything that it needs, such as an import. Each edit replaces whole lines that you have seen, with their indentation; to insert, replace a neighbouring line by itself and the new ones. Give none if the cure is large or needs a decision, or if the author is unlikely to want it.
 
 "confidence": from 0 to 1, the chance that the author, shown this in review, agrees that it is a mistake and changes the code before merging. Of ten candidates that you give 0.7, seven should be fixed.
 - Above 0.85: the code plainly does not do what they meant it to, and using the feature would show it. How small the slip or its effect is does not matter.

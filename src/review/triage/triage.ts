@@ -53,7 +53,7 @@ export async function triage(
     text: finder ? task : `${changePrompt(unit, reviewer)}\n\n${task}`,
     answerTool: SUBMIT_TRIAGE,
     effort: reviewer.reviewEffort,
-    read: (input) => readTriage(input, asked.length, reviewer.rubric),
+    read: (input) => readTriage(input, asked, unit, reviewer.rubric),
     lookUp: (call) => theirs.serve(call),
   });
 
