@@ -154,7 +154,7 @@ describe('answers', () => {
       { ...decision, id: 'C2', duplicate_of: 'C1' },
     ];
     return holds(400, [mutatedJson([{ decisions }])], (input) => {
-      const { value, problems } = readTriage(input, candidates.length, RUBRIC);
+      const { value, problems } = readTriage(input, candidates, { files: [] }, RUBRIC);
       const terms = { rubric: RUBRIC, scopeOf: () => undefined, dismissals: new Map(), strictness: 'balanced' };
       const decided = candidates.map((candidate, index) => decide({ ...candidate, triage: value.get(index) }, terms));
       expect(decided.some(({ kind }) => kind === 'unresolved')).toBe(problems.length > 0);

@@ -1,18 +1,16 @@
 import path from 'node:path';
-import { applyRound, fixablesOf, RoundCount, type FixedFile, type Round } from '../app/fix/round.js';
-import { maskTogether } from '../app/review-change.js';
+import { applyRound, fixablesOf, RoundCount, type Round } from '../app/fix/round.js';
 import { InputError } from '../domain/errors.js';
-import { linesOfFix } from '../domain/fix.js';
+import { editsByFile } from '../domain/fix.js';
 import { counted } from '../domain/text.js';
 import { inertLine } from '../render/inert.js';
 import { renderTerminal } from '../render/terminal/review.js';
-import { palette, type Palette } from '../render/terminal/screen.js';
-import type { Redactor } from '../review/ports/detectors.js';
+import { paintDiff, palette, type Palette } from '../render/terminal/screen.js';
 import { git } from '../sources/git-process.js';
 import type { Io } from './io.js';
 import type { ModelOptions } from './options.js';
 import { reportPending } from './output.js';
-import { exitCodeOf, reviewOnce, type LocalJob } from './review.js';
+import { exitCodeOf, reviewOnce } from './review.js';
 
 export interface FixOptions extends ModelOptions {
   base: string;
@@ -35,11 +33,11 @@ export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): P
 
   const { record } = run;
   const fixables = fixablesOf(record);
-  const round = await applyRound(rounds.count < MOST_ROUNDS ? fixables : [], head, root, rounds);
+  const round = await applyRound(rounds.count < MOST_ROUNDS ? fixables : [], record, head, root, rounds);
   // An agent reads the list of requests from stdout.
-  await show(round, job, io, options.agent === undefined ? 'out' : 'note');
+  show(round, io, options.agent === undefined ? 'out' : 'note');
 
-  if (round.fixed.length === 0) {
+  if (round.applied.length === 0) {
     io.note(summary(rounds.count, fixables.length));
     io.out(renderTerminal(record, io.style));
     io.exit(exitCodeOf(record, lacksKey));
@@ -54,11 +52,10 @@ async function differsFrom(commit: string, root: string): Promise<boolean> {
   return (await git(root, ['diff-index', '--patch', commit, '--'], { maxBytes: 1 })).stdout.length > 0;
 }
 
-async function show({ fixed, refusals }: Round, job: LocalJob, io: Io, stream: 'out' | 'note'): Promise<void> {
+function show({ applied, refusals }: Round, io: Io, stream: 'out' | 'note'): void {
   for (const refusal of refusals) io.note(inertLine(refusal));
-  if (fixed.length === 0) return;
-  const { redactor } = await maskTogether(job.change.files, job.credentials);
-  for (const file of fixed) io[stream](await fixDiff(file, redactor, palette(stream === 'out' && io.style.color)));
+  const paint = palette(stream === 'out' && io.style.color);
+  for (const [file, edits] of editsByFile(applied)) io[stream](unifiedDiff(file, edits, paint));
 }
 
 function summary(rounds: number, fixables: number): string {
@@ -68,21 +65,14 @@ function summary(rounds: number, fixables: number): string {
 }
 
 /** A unified diff without context, for reading: secrets are masked, and every line is inert. */
-async function fixDiff({ path, before, applied }: FixedFile, redactor: Redactor, paint: Palette): Promise<string> {
-  const lines = (await redactor.text(before, path)).split(/\r?\n/);
-  // A tab is common in code, and cannot act on a terminal.
-  const marked = (marker: string) => (line: string) => (marker + line).split('\t').map(inertLine).join('\t');
+function unifiedDiff(file: string, edits: Round['applied'], paint: Palette): string {
   const range = (start: number, count: number) => `${count === 0 ? start - 1 : start},${count}`;
   let shift = 0;
-  const hunks = applied.flatMap(({ location: { line, end_line }, fix, rule_id }) => {
-    const [removed, added] = [lines.slice(line - 1, end_line ?? line), linesOfFix(fix)];
+  const hunks = edits.flatMap(({ line, removed, added, rule_id }) => {
     const header = `@@ -${range(line, removed.length)} +${range(line + shift, added.length)} @@ ${rule_id}`;
     shift += added.length - removed.length;
-    return [
-      paint.cyan(inertLine(header)),
-      ...removed.map(marked('-')).map(paint.red),
-      ...added.map(marked('+')).map(paint.green),
-    ];
+    return [header, ...removed.map((text) => `-${text}`), ...added.map((text) => `+${text}`)];
   });
-  return [...[`--- a/${path}`, `+++ b/${path}`].map(inertLine).map(paint.bold), ...hunks, '\n'].join('\n');
+  const names = [`--- a/${file}`, `+++ b/${file}`].map(inertLine).map(paint.bold);
+  return [...names, ...paintDiff(hunks, paint), '\n'].join('\n');
 }

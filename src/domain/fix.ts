@@ -12,7 +12,9 @@ export function editsOf({ edits, fix, location }: Pick<Finding, 'edits' | 'fix' 
   return [{ file, line, end_line: end_line ?? line, removed: [], added: linesOfFix(fix) }];
 }
 
-export function overlap(a: Edit, b: Edit): boolean {
+type Lines = Pick<Edit, 'file' | 'line' | 'end_line'>;
+
+export function overlap(a: Lines, b: Lines): boolean {
   return a.file === b.file && a.line <= b.end_line && b.line <= a.end_line;
 }
 

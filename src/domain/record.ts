@@ -53,6 +53,8 @@ export const recordFieldsSchema = z.object({
   rubric: z.array(z.object({ id: z.string(), category: z.string(), severity: severitySchema })),
   verdict: z.enum(VERDICTS),
   complete: z.boolean(),
+  /** What the change does and where its risk lies, in the model's words. It bears on nothing. */
+  summary: z.string().nullable().default(null),
   gate: z.object({
     /** Null when nobody chose a gate. */
     fail_on: z.enum(FAIL_ON).nullable(),

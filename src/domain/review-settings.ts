@@ -18,6 +18,9 @@ export interface ReviewSettings {
   /** Holds the limits: the setting `limits.diff-bytes` is `guardrails.limits.diff_bytes`. */
   guardrails: Guardrails;
   strictness: Strictness;
+  summary: boolean;
+  /** A language tag, for what the model writes. */
+  language: string | undefined;
   maxTokens: number;
   draftEffort: Effort;
   reviewEffort: Effort;

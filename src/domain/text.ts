@@ -29,3 +29,12 @@ export function similarity(a: string, b: string): number {
   const shared = [...first].filter((word) => second.has(word)).length;
   return shared === 0 ? 0 : (2 * shared) / (first.size + second.size);
 }
+
+/** "Japanese" for `ja`. Undefined for what is not the tag of a known language. */
+export function languageName(tag: string): string | undefined {
+  try {
+    return new Intl.DisplayNames('en', { type: 'language', fallback: 'none' }).of(tag.replace('_', '-'));
+  } catch {
+    return undefined;
+  }
+}

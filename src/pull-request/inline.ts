@@ -1,6 +1,7 @@
 import type { Change } from '../domain/change.js';
 import { ranToItsEnd } from '../domain/check.js';
-import type { Finding } from '../domain/finding.js';
+import type { Edit, Finding, Note } from '../domain/finding.js';
+import { overlap } from '../domain/fix.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { anchorOf, type InlinePlan, type PostedInline } from '../github/comments/inline-comments.js';
 import { renderInline, renderInlineEnded, type Ending } from '../render/markdown/inline.js';
@@ -28,22 +29,31 @@ export function planInline(review: InlineReview, posted: readonly PostedInline[]
   );
   const create = [...findings, ...notes]
     .flatMap((finding) => {
-      const anchor = anchorOf(finding.location, change);
-      return anchor ? [{ finding, anchor }] : [];
+      const suggestion = suggestionOf(finding, change);
+      const anchor = anchorOf(suggestion ? { ...suggestion, side: 'new' } : finding.location, change);
+      return anchor ? [{ finding, anchor, suggestion }] : [];
     })
     // Capped first: a run with no memory finds everything new again, and must not post the next batch.
     .slice(0, maxInline)
     .filter(({ finding }) => !said.has(finding.fingerprint))
-    .map(({ finding, anchor }) => ({
+    .map(({ finding, anchor, suggestion }) => ({
       anchor,
       fingerprint: finding.fingerprint,
       state: 'open' as const,
       offline: record.offline,
-      markdown: renderInline(finding, record, { commands }),
+      markdown: renderInline(finding, record, { commands, suggestion }),
     }));
   const remove = posted.filter((comment) => isSurplus(comment, posted));
   const kept = posted.filter((comment) => !remove.includes(comment));
   return { create, update: kept.flatMap((comment) => revised(comment, review) ?? []), remove };
+}
+
+/** One click applies one edit, to the lines that the comment is on. It must be the whole fix, and cover the cited line. */
+function suggestionOf(finding: Finding | Note, change: Change): Edit | null {
+  const { file, side, line, end_line } = finding.location;
+  const [edit, ...others] = 'edits' in finding && finding.edits_checked && side === 'new' ? finding.edits : [];
+  if (!edit || others.length > 0 || !overlap(edit, { file, line, end_line: end_line ?? line })) return null;
+  return anchorOf({ ...edit, side }, change) && edit;
 }
 
 /** Of several comments on one finding, those that somebody has replied to stay, or else the oldest. */
@@ -65,7 +75,7 @@ function revised(comment: PostedInline, review: InlineReview): PostedInline | nu
   if (comment.state !== 'open') {
     // The comment keeps its old lines, which a new suggestion may not be meant for.
     const markdown =
-      finding && renderInline('shown' in finding ? finding : { ...finding, fix_checked: false }, record, { commands });
+      finding && renderInline(finding, record, { commands, suggestion: null });
     return markdown === undefined ? null : { ...comment, state: 'open', offline: record.offline, markdown };
   }
   const ending = finding ? null : endingOf(comment, review);

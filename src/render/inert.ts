@@ -3,9 +3,16 @@ const INVISIBLE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
 
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
+/** Persian and the Indic scripts need joiners to spell their words. */
+const SPELLING = /[\p{L}\p{M}](?<=[\u0600-\u0DFF])[\u200C\u200D]$/u;
+
 /** Spells out every character that would act on a display instead of showing on it. */
 export function visible(text: string): string {
-  return text.replace(INVISIBLE, (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character));
+  return text.replace(INVISIBLE, (character, at: number) =>
+    SPELLING.test(text.slice(Math.max(0, at - 1), at + 1))
+      ? character
+      : (SHORT_ESCAPES[character] ?? unicodeEscape(character)),
+  );
 }
 
 /**
@@ -16,6 +23,11 @@ export function inertLine(text: string): string {
   return visible(text)
     .replace(/^(\s*)::/, '$1:\\:')
     .replaceAll('##[', '##\\[');
+}
+
+/** An inert line that keeps its tabs, which are common in code and cannot act on a terminal. */
+export function inertCode(line: string): string {
+  return line.split('\t').map(inertLine).join('\t');
 }
 
 /** JSON that parses to the same value and is as safe to print as an inert line. */

@@ -13,7 +13,6 @@ import {
   type Remark,
 } from './remarks.js';
 import {
-  backingOf,
   toShow,
   dismissalOf,
   evidenceOf,
@@ -26,6 +25,8 @@ import {
 export interface Outline {
   /** The verdict, and what a reader must not miss about it. */
   headline: string;
+  /** What the change does and where its risk lies, in the model's words. */
+  summary: string | null;
   counts: string[];
   /** Why the rubric was not evaluated. */
   caveat: string | null;
@@ -59,8 +60,8 @@ export const NOT_REVIEWED = 'not reviewed';
 
 export const TITLES = {
   gaps: 'This review is incomplete, so it cannot approve the change.',
-  doubts: 'These high rules could not be judged, so the change cannot be approved.',
-  unconfirmed: 'Unconfirmed: these could be neither confirmed nor ruled out.',
+  doubts: 'These serious questions are still open, so the change cannot be approved.',
+  unconfirmed: 'These could be neither confirmed nor ruled out.',
   possible: 'Worth a look. These are less certain, and do not affect the verdict.',
   checks: 'Checks',
 };
@@ -81,6 +82,7 @@ export function outline(record: ReviewRecord): Outline {
 
   return {
     headline: headlineOf(record),
+    summary: record.summary && oneLine(record.summary, MAX_CHARS.reason),
     counts: countsOf(record),
     caveat: caveatOf(record),
     decisions: decisionsOf(record),
@@ -90,14 +92,14 @@ export function outline(record: ReviewRecord): Outline {
     lesserDoubts: abstentions(record, ['medium', 'low']).map(bounded),
     findings: shown(record.findings, (finding) => age(finding) + evidenceOf(finding)),
     fixed: shown(record.fixed, ({ why }) => why),
-    unconfirmed: shown(record.unresolved, (entry) => entry.why || backingOf(entry)),
+    unconfirmed: shown(record.unresolved, ({ why }) => why),
     possible: shown(
       record.notes.filter((note) => note.shown),
       ({ why }) => why,
     ),
     notes: shown(
       record.notes.filter((note) => !note.shown),
-      ({ why }) => `Only a note: ${why}`,
+      ({ why }) => why,
     ),
     dismissed: shown(record.dismissed, dismissalOf),
     checks: finishedChecks(record).map(bounded),
@@ -113,7 +115,7 @@ function hasHistory({ findings, fixed }: ReviewRecord): boolean {
   return fixed.length > 0 || findings.some(({ history }) => history !== 'new');
 }
 
-function headlineOf({ verdict, complete, offline }: ReviewRecord): string {
+export function headlineOf({ verdict, complete, offline }: ReviewRecord): string {
   if (verdict === 'SKIPPED') return `${verdict} (${NOT_REVIEWED})`;
   const qualifiers = [!complete && 'incomplete', offline && 'detectors only'].filter(Boolean);
   return qualifiers.length > 0 ? `${verdict} (${qualifiers.join(', ')})` : verdict;
@@ -151,7 +153,7 @@ function ifAny(count: number, label: string): string[] {
 }
 
 function caveatOf({ verdict, mode, offline, files, dismissed }: ReviewRecord): string | null {
-  const detectorsOnly = 'Only the detectors ran: the rubric was not evaluated.';
+  const detectorsOnly = 'No model read this change, so the rubric was not evaluated. Only the detectors of known patterns ran.';
   if (verdict !== 'SKIPPED') return offline ? detectorsOnly : null;
   if (mode === 'off') return 'The mode is off, so the rubric was not evaluated.';
   if (files.length === 0) return 'The change is empty.';
@@ -199,17 +201,16 @@ function answererOf({ provider, model, offline }: ReviewRecord): string {
   return AGENTS.get(provider) ?? oneLine(model ?? provider, MAX_CHARS.name);
 }
 
-/** The modes, the reuse, the calls and the cost. */
-function runOf({ provider, mode, offline, units, usage }: ReviewRecord): string[] {
-  if (offline && mode !== 'off') return [];
-  if (provider === null) return [`mode ${mode}`];
-
-  // A path's own mode overrides the run's, so only the units tell what was used.
-  const modes = units.flatMap((unit) => unit.mode ?? []);
-  const reused = units.filter((unit) => unit.reused).length;
+/** Who checked the findings, what was not paid for again, the calls and the cost. */
+function runOf({ provider, offline, units, usage }: ReviewRecord): string[] {
+  if (offline || provider === null) return [];
+  const asked = units.filter(({ mode }) => mode !== null);
+  const separate = asked.filter(({ mode }) => mode === 'separate').length;
+  const reused = asked.filter((unit) => unit.reused).length;
+  const share = (count: number) => (count < asked.length ? 'partly ' : '');
   return [
-    `mode ${few([...new Set(modes)].sort(), Infinity) || mode}`,
-    ...(reused > 0 ? [`${grouped(reused)} of ${counted(modes.length, 'unit')} reused`] : []),
+    ...(separate > 0 ? [`${share(separate)}checked by a second, independent reader`] : []),
+    ...(reused > 0 ? [`${share(reused)}carried over from an earlier review`] : []),
     counted(usage.calls, 'call'),
     `cost ${cost(AGENTS.has(provider) && usage.calls > 0 ? null : usage.dollars)}`,
   ];

@@ -49,7 +49,7 @@ export function unansweredRules(record: ReviewRecord): Remark[] {
   return groupBy([...record.rule_errors, ...silent], (error) => error.message).map(([text, errors]) => {
     const ids = [...new Set(errors.map((error) => error.rule_id))];
     const rules = ids.length > MAX_NAMED_RULES ? counted(ids.length, 'rule') : few(ids, MAX_NAMED_RULES);
-    return { subject: `${rules} unanswered`, text, paths: pathsOf(errors) };
+    return { subject: `${rules} not checked`, text, paths: pathsOf(errors) };
   });
 }
 
@@ -59,7 +59,7 @@ export function abstentions(record: ReviewRecord, severities: readonly Severity[
   return record.rule_results
     .filter((result) => result.outcome === 'insufficient_context' && severities.includes(result.severity))
     .map((result) => ({
-      subject: `${result.rule_id} ${categories.get(result.rule_id) ?? ''} lacked context`,
+      subject: `${result.rule_id} ${categories.get(result.rule_id) ?? ''} could not be judged`,
       text: result.missing ?? '',
       paths: pathsOf([result]),
     }));

@@ -1,12 +1,5 @@
-import {
-  CHECK_UNIT,
-  type Backing,
-  type Dismissed,
-  type Finding,
-  type Listed,
-  type Location,
-} from '../domain/finding.js';
-import { linesOfFix } from '../domain/fix.js';
+import { CHECK_UNIT, type Dismissed, type Edit, type Finding, type Listed, type Location } from '../domain/finding.js';
+import { editsByFile, editsOf } from '../domain/fix.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { SEVERITIES, type Severity } from '../domain/rubric.js';
 import { clip, compareText, counted } from '../domain/text.js';
@@ -25,32 +18,24 @@ export interface ShownCandidate {
   citesSettings: boolean;
   reason: string;
   quote: string;
-  /** What backs it, or why it is no finding. */
+  /** How we know, or why it is no finding. */
   grounds: string;
-  /** The lines proposed in place of the cited ones. */
-  fix: string[] | null;
+  /** The proposed fix as the lines of a diff. Empty if there is none. */
+  diff: string[];
 }
 
 const PLACES_SHOWN = 3;
 const FIX_LINES_SHOWN = 30;
 
-const ACTORS: Record<Backing | Dismissed['by'], string> = {
-  check: 'a check',
-  settings: 'the settings',
-  maintainer: 'a maintainer',
-  model: 'the model',
-  detector: 'a detector',
-  'look-up': 'a look-up',
-  triage: 'triage',
-  test: 'a failing test',
+const DISMISSALS: Record<Dismissed['by'], string> = {
+  settings: 'Left out by the settings',
+  maintainer: 'Dismissed by a maintainer',
+  detector: 'Ruled out by parsing the code',
+  triage: 'Ruled out on a second reading',
 };
 
-export function toShow(
-  { rubric }: ReviewRecord,
-  candidate: Listed & Partial<Pick<Finding, 'fix'>>,
-  grounds: string,
-): ShownCandidate {
-  const { fingerprint, rule_id, location, unit, reason, quote, fix = null } = candidate;
+export function toShow({ rubric }: ReviewRecord, candidate: Listed | Finding, grounds: string): ShownCandidate {
+  const { fingerprint, rule_id, location, unit, reason, quote } = candidate;
   const rule = rubric.find(({ id }) => id === rule_id);
   return {
     fingerprint,
@@ -62,8 +47,8 @@ export function toShow(
     citesSettings: unit === CHECK_UNIT,
     reason: oneLine(reason, MAX_CHARS.reason),
     quote: clip(quote.trim(), MAX_CHARS.quote).replaceAll('\t', ' '),
-    grounds: oneLine(grounds, MAX_CHARS.remark),
-    fix: fix === null ? null : excerpt(linesOfFix(fix)),
+    grounds: oneLine(grounds, MAX_CHARS.reason),
+    diff: 'edits' in candidate ? excerpt(diffOf(editsOf(candidate), location)) : [],
   };
 }
 
@@ -87,23 +72,23 @@ export function placeMark({ location, placement, citesSettings }: ShownCandidate
   return location.side === 'old' ? ' (removed)' : '';
 }
 
-export function backingOf({ backed_by, code, tool }: Listed): string {
-  const names: Partial<Record<Backing, string | null>> = { detector: code, check: tool };
-  const backers = [...new Set(backed_by)].map((backer) => {
-    const name = names[backer];
-    return name ? `${ACTORS[backer]} (\`${clip(name, MAX_CHARS.name)}\`)` : ACTORS[backer];
-  });
-  return backers.length > 0 ? `Backed by ${few(backers, Infinity)}` : '';
-}
-
-/** What backs a finding, and where else it shows. */
-export function evidenceOf(finding: Finding): string {
-  const places = finding.also_at.map((location) => `\`${placeOf(location, MAX_CHARS.name)}\``);
-  return [backingOf(finding), places.length > 0 && `Also at ${few(places, PLACES_SHOWN)}`].filter(Boolean).join('. ');
+/** How we know of a finding, and where else it shows. */
+export function evidenceOf({ backed_by, why, code, tool, unit, also_at }: Finding): string {
+  const named = (name: string) => `\`${clip(name, MAX_CHARS.name)}\``;
+  const places = also_at.map((location) => `\`${placeOf(location, MAX_CHARS.name)}\``);
+  const known = [
+    tool !== null && (unit === CHECK_UNIT ? `The check ${named(tool)} was run.` : `${named(tool)} reports it.`),
+    backed_by.includes('detector') && `The line matches a known pattern${code === null ? '' : `, ${named(code)}`}.`,
+    why || (backed_by.includes('triage') && 'A model confirmed it on a second reading.'),
+  ].filter(Boolean);
+  return [
+    ...(places.length > 0 ? [`The same mistake is at ${few(places, PLACES_SHOWN)}.`] : []),
+    ...(known.length > 0 ? ['How we know:', ...known] : []),
+  ].join(' ');
 }
 
 export function dismissalOf({ by, who, why }: Pick<Dismissed, 'by' | 'who' | 'why'>): string {
-  return `Dismissed by ${who === null ? ACTORS[by] : login(who)}: ${why}`;
+  return `${who === null ? DISMISSALS[by] : `Dismissed by ${login(who)}`}: ${why}`;
 }
 
 /** As code, so that naming someone on every push does not notify them. */
@@ -111,9 +96,30 @@ export function login(who: string): string {
   return `\`${clip(who, MAX_CHARS.name)}\``;
 }
 
-/** Introduces the lines of a fix. */
-export function fixTitle(lines: readonly string[]): string {
-  return lines.length === 0 ? 'Possible fix: remove the cited code.' : 'Possible fix:';
+/** Each edit under its place. A single edit that starts at the `cited` line needs none. */
+export function diffOf(edits: readonly Edit[], cited?: Location): string[] {
+  return editsByFile(edits)
+    .flatMap(([, own]) => own)
+    .flatMap(({ file, line, end_line, removed, added }) => {
+      const isCited = edits.length === 1 && file === cited?.file && line === cited.line && removed.length > 0;
+      const place = placeOf({ file, line, end_line, side: 'new' });
+      return [...(isCited ? [] : [`@@ ${place} @@`]), ...changedLines(removed, added)];
+    });
+}
+
+/** An insertion repeats its neighbour, which is shown as unchanged. */
+function changedLines(removed: readonly string[], added: readonly string[]): string[] {
+  const most = Math.min(removed.length, added.length);
+  let [above, below] = [0, 0];
+  while (above < most && removed[above] === added[above]) above += 1;
+  while (above + below < most && removed.at(-1 - below) === added.at(-1 - below)) below += 1;
+  const marked = (marker: string, lines: readonly string[]) => lines.map((line) => marker + line);
+  return [
+    ...marked(' ', removed.slice(0, above)),
+    ...marked('-', removed.slice(above, removed.length - below)),
+    ...marked('+', added.slice(above, added.length - below)),
+    ...marked(' ', removed.slice(removed.length - below)),
+  ];
 }
 
 function excerpt(lines: readonly string[]): string[] {

@@ -21,7 +21,7 @@ interface Subject {
 
 /** The system prompt and the tools are the same for every unit and stage, since any difference would lose the cache. */
 export async function briefFor(
-  { rubric, policy, maxTokens, draftEffort, reviewEffort, guardrails: { limits } }: ReviewSettings,
+  { rubric, policy, maxTokens, draftEffort, reviewEffort, language, guardrails: { limits } }: ReviewSettings,
   { description, month = null, files, view }: Subject,
   redactor: Redactor,
 ): Promise<Brief> {
@@ -29,7 +29,7 @@ export async function briefFor(
     policy.guidance.map(async ({ path, text }) => ({ path, text: await redactor.text(text, path) })),
   );
   return {
-    system: systemPrompt(rubric, guidance),
+    system: systemPrompt(rubric, guidance, language),
     tools: [findTool(rubric), triageTool(rubric), mergeTool(), ...lookUpTools()],
     rubric,
     policy: { ...policy, guidance },

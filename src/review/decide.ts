@@ -129,7 +129,7 @@ function guardedRule({ rule_id, code, backed_by }: Candidate, { harm }: Assessme
 }
 
 function unresolved(candidate: Candidate): Decided {
-  return { ...candidate, kind: 'unresolved', why: candidate.undecided ?? 'It was not triaged.' };
+  return { ...candidate, kind: 'unresolved', why: candidate.undecided ?? 'It got no second reading.' };
 }
 
 function dismissed(candidate: Candidate, by: Dismissed['by'], why: string, who: string | null = null): Decided {

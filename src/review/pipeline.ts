@@ -23,7 +23,7 @@ import type { TestRunner } from './ports/test-runner.js';
 import { prepare, warningsAbout, type PreparedFile } from './prepare/prepare.js';
 import { prove } from './prove/prove.js';
 import { benchFor } from './prove/trial.js';
-import { deriveOutcomes, describeCoverage, describeSetup, type Stamp } from './record.js';
+import { deriveOutcomes, describeCoverage, describeSetup, summaryOf, type Stamp } from './record.js';
 import { accountForChecks, failedChecks, scan } from './scan/scan.js';
 import { merge } from './triage/merge.js';
 import { triage } from './triage/triage.js';
@@ -157,6 +157,7 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
     ...describeCoverage(files, reviews, lists.findings, rubric, terms.offline ? detectors : null),
     ...deriveOutcomes(reviews, decided, rubric),
     ...lists,
+    summary: settings.summary ? summaryOf(reviews) : null,
     checks,
     lookups: [...reviews, proved].flatMap((step) => step.lookups),
     warnings: [...warnings, ...warningsAbout(files), ...(unmerged ? [unmerged] : []), ...proved.warnings],

@@ -1,3 +1,4 @@
+import { linesOf } from '../domain/change.js';
 import { CHECK_UNIT, DETECTOR_UNIT, type Finding } from '../domain/finding.js';
 import {
   NO_CODE_DETECTOR,
@@ -8,6 +9,7 @@ import {
 } from '../domain/record.js';
 import type { ReviewSettings } from '../domain/review-settings.js';
 import { rubricSha256, type Rubric } from '../domain/rubric.js';
+import { collapseSpace } from '../domain/text.js';
 import { outcomeKey } from '../domain/verdict.js';
 import type { Decided } from './candidate.js';
 import type { Detectors } from './ports/detectors.js';
@@ -71,6 +73,18 @@ export function describeCoverage(
     ...(findings.some(({ unit }) => unit === CHECK_UNIT) ? [{ id: CHECK_UNIT, files: [], ...unplanned }] : []),
   ];
   return { units, files };
+}
+
+const SUMMARY_SENTENCES = 3;
+
+/** Each unit knows of the others, so the one that shows most speaks for the change. */
+export function summaryOf(reviews: readonly UnitReview[]): string | null {
+  const size = ({ unit }: UnitReview) => unit.files.flatMap(linesOf).length;
+  const [largest] = reviews.filter(({ summary }) => summary !== '').sort((a, b) => size(b) - size(a));
+  if (!largest) return null;
+  const sentences = new Intl.Segmenter('en', { granularity: 'sentence' }).segment(collapseSpace(largest.summary));
+  const kept = [...sentences].slice(0, SUMMARY_SENTENCES).map(({ segment }) => segment);
+  return kept.join('').trim();
 }
 
 /** Only findings fail a rule; a rule with an error or an unresolved candidate is never answered otherwise. */

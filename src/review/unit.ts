@@ -26,6 +26,8 @@ export interface UnitReview {
   rules: Map<string, RuleAnswer>;
   /** Those that the model raised, and those that were known on the unit's lines. */
   candidates: Candidate[];
+  /** The finder's few sentences on the change. Empty if it gave none. */
+  summary: string;
   lookups: Lookup[];
   calls: StagedCall[];
   setback: Setback | null;

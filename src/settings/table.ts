@@ -10,6 +10,7 @@ export type ValueType =
   | { kind: 'count'; least: number; most: number }
   | { kind: 'dollars' }
   | { kind: 'boolean' }
+  | { kind: 'language' }
   | { kind: 'text'; longest?: number }
   /** Patterns of paths: a list in the file, one a line in an input, and one for each use of a flag. */
   | { kind: 'patterns' };
@@ -103,6 +104,21 @@ const TABLE = {
     file: true,
     input: true,
     flag: '<level>',
+  },
+  summary: {
+    type: { kind: 'boolean' },
+    default: true,
+    text: 'Opens the review with up to three sentences on what the change does and where its risk lies.',
+    file: true,
+    input: true,
+  },
+  language: {
+    type: { kind: 'language' },
+    text: 'The language in which the model writes its reasons and the summary, as a tag such as `ja` or `pt-BR`.',
+    more: "Left out, it is English. lazycoder's own words stay in English.",
+    file: true,
+    input: true,
+    flag: '<tag>',
   },
   'max-cost': {
     type: { kind: 'dollars' },
@@ -228,7 +244,7 @@ export const CHOOSABLE = SETTINGS.filter(({ input }) => input).map(({ name }) =>
 
 export type ValueOf<Type extends ValueType> = Type extends { words: readonly (infer Word)[] }
   ? Word
-  : { word: string; count: number; dollars: number; boolean: boolean; text: string; patterns: string[] }[Type['kind']];
+  : { word: string; count: number; dollars: number; boolean: boolean; language: string; text: string; patterns: string[] }[Type['kind']];
 
 export type SettingValue<Name extends SettingName> = ValueOf<Table[Name]['type']>;
 

@@ -2,7 +2,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { InputError } from '../domain/errors.js';
-import { clip, grouped } from '../domain/text.js';
+import { clip, grouped, languageName } from '../domain/text.js';
 import { alternativesOf, MOST_ALTERNATIVES } from './globs.js';
 import type { Choice } from './settings.js';
 import { SETTINGS, type SettingName, type SettingValue, type ValueOf, type ValueType } from './table.js';
@@ -68,6 +68,8 @@ export function schemaOf(type: ValueType): z.ZodType {
     }
     case 'boolean':
       return z.boolean(expecting('Use true or false.'));
+    case 'language':
+      return text().refine(languageName, expecting('Use a language tag, such as ja, de or pt-BR.'));
     case 'text':
       return text(type.longest);
     case 'patterns':

@@ -12,8 +12,8 @@ import type { Snapshot } from '../../review/ports/source.js';
 import { WorkFile } from './work-file.js';
 
 export interface Round {
-  /** The edits that were written. */
-  applied: Edit[];
+  /** The edits that were written, each with the rule of its finding. */
+  applied: (Edit & { rule_id: string })[];
   /** A sentence for each fix that was left alone. */
   refusals: string[];
 }
@@ -41,9 +41,9 @@ export async function applyRound(
 
   const round: Round = { applied: [], refusals: [] };
   const writes = new Map<string, Write>();
-  for (const { location, edits } of fixables) {
+  for (const { location, edits, rule_id } of fixables) {
     // Two fixes may need the very same edit, such as an import.
-    const own = edits.filter((edit) => !round.applied.some((other) => isDeepStrictEqual(edit, other)));
+    const own = edits.filter((edit) => !round.applied.some((other) => isDeepStrictEqual({ ...edit, rule_id: other.rule_id }, other)));
     const planned: Write[] = [];
     const cited = `${location.file}:${location.line}`;
     let subject = cited;
@@ -59,7 +59,7 @@ export async function applyRound(
         planned.push({ path, file, bytes: file.encode(applyEdits(file.text, all)) });
       }
       for (const write of planned) writes.set(write.path, write);
-      round.applied.push(...own);
+      round.applied.push(...own.map((edit) => ({ ...edit, rule_id })));
     } catch (error) {
       round.refusals.push(`Not fixed: ${subject}, because ${messageOf(error)}.`);
     }

@@ -1,12 +1,13 @@
 import type { Side } from '../../domain/change.js';
 import type { ReviewRecord, SettingEntry } from '../../domain/record.js';
 import { clip, counted, grouped } from '../../domain/text.js';
+import { agentPrompt } from '../agent-prompt.js';
 import { few, shortPath, shortSha } from '../figures.js';
 import { NOT_REVIEWED, outline, TITLES, type Outline } from '../outline.js';
 import type { Remark } from '../remarks.js';
 import { placeMark, placeOf, type ShownCandidate } from '../shown-candidate.js';
 import { BLOCK_GAP, fit, folded, heading, renderBlock, SEVERITY_LABELS, titled, type Block } from './blocks.js';
-import { code, link, prose, tableHead, tableRow } from './escape.js';
+import { code, codeBlock, link, prose, tableHead, tableRow } from './escape.js';
 import { findingId } from './inline.js';
 
 export interface CommentOptions {
@@ -25,14 +26,15 @@ const OPEN_FINDINGS = 10;
 const OPEN_REMARKS = 5;
 const PATHS_PER_REMARK = 3;
 
-/** About what fits on one line of the findings table. */
+/** A longer word would stretch a table. */
 const CELL_CHARS = 64;
 
-const FINDINGS_HEAD = tableHead(['Rule', 'Finding']);
 const SETTINGS_HEAD = tableHead(['Setting', 'Value', 'Origin']);
 
-const COMMANDS =
-  'Maintainers can comment `/lazycoder dismiss ID reason`, `/lazycoder accept reason` or `/lazycoder review`.';
+const WITH_COMMANDS =
+  'Maintainers can comment `/lazycoder accept reason` to let this commit through, or `/lazycoder help` for more.';
+const WITHOUT_COMMANDS =
+  'Not what you want to hear? Say so in a `REVIEW.md`. With the input `commands: true`, a maintainer can dismiss a finding by a comment.';
 
 export interface NotReviewed {
   verdict: 'SKIPPED' | 'ERROR';
@@ -43,16 +45,20 @@ export interface NotReviewed {
 /** The sticky comment or the job summary, in at most `maxChars` characters. It holds no HTML comment. */
 export function renderComment(record: ReviewRecord, options: CommentOptions): string {
   const facts = outline(record);
-  const commit = record.head_sha === null ? [] : [`Commit ${code(shortSha(record.head_sha))}`];
-  const opening = [heading(record.verdict, facts.headline), [...commit, ...facts.counts].join(' · ')].join(BLOCK_GAP);
+  const commit = record.head_sha === null ? [] : [`commit ${code(shortSha(record.head_sha))}`];
+  const opening = [
+    heading(record.verdict, facts.headline),
+    ...(facts.summary ? [prose(facts.summary)] : []),
+    [...facts.counts, ...commit].join(' · '),
+  ].join(BLOCK_GAP);
   const top = [
     opening,
     ...[facts.caveat, ...facts.decisions, facts.leniency].flatMap((line) => (line === null ? [] : [prose(line)])),
   ];
   const run = options.runUrl === null ? [] : [link('workflow run', options.runUrl)];
-  const hint = options.commands && (facts.findings.length > 0 || record.gate.fails) ? `${COMMANDS}<br>` : '';
+  const hint = hintOf(record, options);
   const footer = `<sub>${hint}${[prose(facts.answerer), ...facts.run, ...run].join(' · ')}</sub>`;
-  const { blocks, byPriority, findings } = layOut(facts, options.showSettings ? record.settings : [], options);
+  const { blocks, byPriority, findings } = layOut(facts, record, options);
 
   const page = (body: string[]) => `${[...top, ...body, footer].filter(Boolean).join(BLOCK_GAP)}\n`;
   const whole = page(blocks.map((entry) => renderBlock(entry)));
@@ -65,10 +71,15 @@ export function renderComment(record: ReviewRecord, options: CommentOptions): st
   return cut.length <= options.maxChars ? cut : clip(opening, options.maxChars);
 }
 
+function hintOf({ findings, gate }: ReviewRecord, { commands }: CommentOptions): string {
+  if (commands) return findings.length > 0 || gate.fails ? `${WITH_COMMANDS}<br>` : '';
+  return findings.length > 0 ? `${WITHOUT_COMMANDS}<br>` : '';
+}
+
 /** The blocks in reading order, and in the order in which they get room: findings before any other fold. */
 function layOut(
   facts: Outline,
-  settings: readonly SettingEntry[],
+  record: ReviewRecord,
   options: CommentOptions,
 ): Record<'blocks' | 'byPriority' | 'findings', Block[]> {
   const candidateItems = (candidates: ShownCandidate[]) =>
@@ -83,29 +94,34 @@ function layOut(
     facts.warnings.map((warning) => `- ${prose(warning)}`),
   );
 
-  const rows = facts.findings.map((finding) => findingRow(finding, options));
-  const more = rows.slice(OPEN_FINDINGS);
+  const items = facts.findings.map((finding) => findingItem(finding, options));
+  const more = items.slice(OPEN_FINDINGS);
   const findings: Block[] = [
-    { lines: rows.slice(0, OPEN_FINDINGS), frame: (body, kept) => (kept === 0 ? '' : FINDINGS_HEAD + body) },
-    folded(counted(more.length, 'more finding'), more, FINDINGS_HEAD),
+    { lines: items.slice(0, OPEN_FINDINGS), frame: (body, kept) => (kept === 0 ? '' : `${body}\n---`) },
+    folded(counted(more.length, 'more finding'), more),
   ];
 
+  const prompt = folded(
+    'Hand the findings to your coding agent',
+    items.length === 0 ? [] : [codeBlock(agentPrompt(record), 'text')],
+  );
   const folds = [
     folded(`${grouped(facts.fixed.length)} fixed`, facts.fixed.map(fixedItem)),
-    folded(counted(facts.notes.length, 'note'), candidateItems(facts.notes)),
+    folded(counted(facts.notes.length, 'minor note'), candidateItems(facts.notes)),
     folded(`${grouped(facts.dismissed.length)} dismissed`, candidateItems(facts.dismissed)),
     coverage(facts),
-    folded('Settings', settings.map(settingRow), SETTINGS_HEAD),
+    folded('Settings', options.showSettings ? record.settings.map(settingRow) : [], SETTINGS_HEAD),
   ];
   const lists = [gaps, doubts, unconfirmed, checks, warnings];
   return {
-    blocks: [...gaps, ...findings, ...doubts, ...unconfirmed, ...possible, ...checks, ...warnings, ...folds],
+    blocks: [...gaps, ...findings, ...doubts, ...unconfirmed, ...possible, ...checks, ...warnings, prompt, ...folds],
     byPriority: [
       ...lists.map(([start]) => start),
       ...findings,
       ...possible,
       ...lists.map(([, rest]) => rest),
       ...folds,
+      prompt,
     ],
     findings,
   };
@@ -123,30 +139,33 @@ function coverage({ unreviewed, skipped, lesserDoubts }: Outline): Block {
   const parts = [
     { items: fileItems('unreviewed', unreviewed), name: (count: number) => `${grouped(count)} unreviewed` },
     { items: fileItems('skipped', skipped), name: (count: number) => `${grouped(count)} skipped` },
-    { items: lesserDoubts.map(remarkItem), name: (count: number) => counted(count, 'abstention') },
+    { items: lesserDoubts.map(remarkItem), name: (count: number) => counted(count, 'open question') },
   ].filter(({ items }) => items.length > 0);
   return folded(
-    `Coverage: ${parts.map(({ items, name }) => name(items.length)).join(', ')}`,
+    `Not covered: ${parts.map(({ items, name }) => name(items.length)).join(', ')}`,
     parts.flatMap(({ items }) => items),
   );
 }
 
-function findingRow(finding: ShownCandidate, options: CommentOptions): string {
-  const { severity, rule, reason, quote, grounds } = finding;
-  const small = [prose(grounds), options.commands && `ID ${code(findingId(finding))}`].filter(Boolean).join(' · ');
-  const detail = [
-    placeLink(finding, options),
-    quote && code(quote, CELL_CHARS),
-    prose(reason, CELL_CHARS),
+/** Paragraphs and no table, which a phone would have to scroll sideways. */
+function findingItem(finding: ShownCandidate, options: CommentOptions): string {
+  const { severity, rule, reason, quote, grounds, diff } = finding;
+  const dismissal = options.commands && `To dismiss it, comment ${code(`/lazycoder dismiss ${findingId(finding)} reason`)}`;
+  const small = [prose(grounds), dismissal].filter(Boolean).join('<br>');
+  const parts = [
+    '---',
+    `${SEVERITY_LABELS[severity]} · ${placeLink(finding, options)} · ${prose(rule)}`,
+    quote && `> ${code(quote)}`,
+    prose(reason),
+    diff.length > 0 && renderBlock(folded('Proposed fix', [codeBlock(diff, 'diff')])),
     small && `<sub>${small}</sub>`,
   ];
-  const label = `${SEVERITY_LABELS[severity]}<br><sub>${prose(rule).replace(/^([\w-]+) /, '$1&nbsp;')}</sub>`;
-  return tableRow([label, detail.filter(Boolean).join('<br>')]);
+  return `${parts.filter(Boolean).join(BLOCK_GAP)}\n`;
 }
 
 function candidateItem(candidate: ShownCandidate, options: CommentOptions): string {
   const { rule, reason, grounds } = candidate;
-  return `- ${placeLink(candidate, options)} · ${prose(rule)}<br>${prose(reason)}<br><sup>${prose(grounds)}</sup>`;
+  return `- ${placeLink(candidate, options)} · ${prose(rule)}<br>${prose(reason)}${grounds && `<br><sup>${prose(grounds)}</sup>`}`;
 }
 
 /** The place is that of an earlier commit, so a link would lead to another line. */

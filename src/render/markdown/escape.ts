@@ -39,8 +39,10 @@ export function prose(text: string, maxWord = MAX_TEXT_CHARS): string {
 }
 
 /** Untrusted lines as a block of code. */
-export function codeBlock(lines: readonly string[]): string {
-  return fenced(lines.map((line) => withoutMarkers(clip(visible(line), MAX_BACKTICKS - 1))));
+export function codeBlock(lines: readonly string[], language: 'diff' | 'text'): string {
+  const tooLong = new RegExp(`\`{${MAX_BACKTICKS - 1},}`, 'g');
+  const shown = lines.map((line) => line.split('\t').map(visible).join('\t').replace(tooLong, '`…'));
+  return fenced(shown.map(withoutMarkers), language);
 }
 
 /** The lines exactly as they are, in a fence that none of them can close. */

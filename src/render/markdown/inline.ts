@@ -1,10 +1,9 @@
 import { MASK } from '../../domain/defect-code.js';
-import type { Dismissed, Finding, Note } from '../../domain/finding.js';
-import { linesOfFix } from '../../domain/fix.js';
+import type { Dismissed, Edit, Finding, Note } from '../../domain/finding.js';
 import type { ReviewRecord } from '../../domain/record.js';
 import { shortSha } from '../figures.js';
 import { visible } from '../inert.js';
-import { dismissalOf, evidenceOf, fixTitle, toShow } from '../shown-candidate.js';
+import { dismissalOf, evidenceOf, toShow } from '../shown-candidate.js';
 import { BLOCK_GAP, folded, renderBlock, SEVERITY_LABELS } from './blocks.js';
 import { code, codeBlock, fenced, MAX_BACKTICKS, prose } from './escape.js';
 
@@ -16,28 +15,34 @@ export type Ending = { why: string } & (
 const ENDINGS = { fixed: '✅ **Fixed**', withdrawn: '⚪ **No longer reported**' };
 
 const WORTH_A_LOOK = '🔎&nbsp;**Worth a look**';
-const NO_EFFECT = 'This is less certain than a finding, and does not affect the verdict';
+const NO_EFFECT = 'This is less certain than a finding, and does not affect the verdict.';
 
 const ID_CHARS = 8;
-
-/** Leaves room in a comment's 65,536 characters for everything else. */
-const MAX_SUGGESTION_CHARS = 30_000;
 
 /** What a maintainer types to name a finding. */
 export function findingId({ fingerprint }: Pick<Finding, 'fingerprint'>): string {
   return fingerprint.slice(0, ID_CHARS);
 }
 
+interface InlineOptions {
+  commands: boolean;
+  /** The whole fix, if it replaces exactly the lines that the comment is on. */
+  suggestion: Edit | null;
+}
+
 /** A finding or a shown note as a comment on its lines. It holds no marker of ours, not even inside a suggestion. */
-export function renderInline(entry: Finding | Note, record: ReviewRecord, { commands }: { commands: boolean }): string {
+export function renderInline(entry: Finding | Note, record: ReviewRecord, options: InlineOptions): string {
+  const { commands, suggestion } = options;
   const isNote = 'shown' in entry;
-  const { severity, rule, reason, grounds, fix } = toShow(record, entry, isNote ? NO_EFFECT : evidenceOf(entry));
-  const dismissal = commands && `To dismiss, reply ${code(`/lazycoder dismiss ${findingId(entry)} reason`)}`;
-  const footer = [prose(grounds), dismissal].filter(Boolean).join(' · ');
+  const { severity, rule, reason, grounds, diff } = toShow(record, entry, isNote ? NO_EFFECT : evidenceOf(entry));
+  const dismissal = commands && `To dismiss it, reply ${code(`/lazycoder dismiss ${findingId(entry)} reason`)}`;
+  const footer = [prose(grounds), dismissal].filter(Boolean).join('<br>');
   const parts = [
     `${isNote ? WORTH_A_LOOK : SEVERITY_LABELS[severity]} · ${prose(rule)}`,
     prose(reason),
-    !isNote && (suggestionOf(entry) ?? (fix && adviceOf(fix))),
+    suggestion && travelsIntact(suggestion)
+      ? fenced(suggestion.added, 'suggestion')
+      : diff.length > 0 && `Proposed fix:${BLOCK_GAP}${codeBlock(diff, 'diff')}`,
     footer && `<sub>${footer}</sub>`,
   ];
   return `${parts.filter(Boolean).join(BLOCK_GAP)}\n`;
@@ -54,25 +59,15 @@ export function renderInlineEnded(originalBody: string, ending: Ending & { sha: 
   return `${news}${BLOCK_GAP}${renderBlock(folded('The finding', [original]))}\n`;
 }
 
-function suggestionOf({ fix, fix_checked, location }: Finding): string | null {
-  if (fix === null || !fix_checked || location.side === 'old' || !travelsIntact(fix)) return null;
-  return fenced(linesOfFix(fix), 'suggestion');
-}
-
 /** One click commits a suggestion, so nothing in it may be escaped, hidden or lost on the way. */
-function travelsIntact(fix: string): boolean {
-  if (fix.length > MAX_SUGGESTION_CHARS) return false;
-  const text = linesOfFix(fix).join(' ').replaceAll('\t', ' ');
+function travelsIntact({ added }: Edit): boolean {
+  const text = added.join(' ').replaceAll('\t', ' ');
   // One empty line could be taken for no line, which deletes.
-  if (text === '') return fix === '';
+  if (text === '') return added.length === 0;
   return (
     visible(text) === text &&
     !text.includes(MASK) &&
     !text.includes('`'.repeat(MAX_BACKTICKS)) &&
     !/<!--\s*lazycoder/i.test(text)
   );
-}
-
-function adviceOf(lines: readonly string[]): string {
-  return [fixTitle(lines), ...(lines.length > 0 ? [codeBlock(lines)] : [])].join(BLOCK_GAP);
 }

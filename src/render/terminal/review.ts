@@ -4,8 +4,8 @@ import { shortSha } from '../figures.js';
 import { inertLine } from '../inert.js';
 import { outline, TITLES } from '../outline.js';
 import { remarkText } from '../remarks.js';
-import { fixTitle, placeMark, placeOf, type ShownCandidate } from '../shown-candidate.js';
-import { palette, screen, SEVERITY_PAINT, wrap, type Paint, type Palette, type TerminalOptions } from './screen.js';
+import { placeMark, placeOf, type ShownCandidate } from '../shown-candidate.js';
+import { paintDiff, palette, screen, SEVERITY_PAINT, wrap, type Paint, type Palette, type TerminalOptions } from './screen.js';
 
 const BRIEF_CHARS = 160;
 const INDENT = '  ';
@@ -37,11 +37,12 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
     list(counted(facts.notes.length, 'note'), facts.notes.map(briefText), paint.bold),
     list(`${grouped(facts.dismissed.length)} dismissed`, facts.dismissed.map(endedText), paint.bold),
     list(TITLES.checks, facts.checks.map(remarkText), paint.bold),
-    list('Coverage', [...facts.skipped, ...facts.lesserDoubts].map(remarkText), paint.bold),
+    list('Not covered', [...facts.skipped, ...facts.lesserDoubts].map(remarkText), paint.bold),
     list(counted(facts.warnings.length, 'warning'), facts.warnings, alarm),
     list(TITLES.unconfirmed, facts.unconfirmed.map(candidateText), alarm),
     list(TITLES.doubts, facts.doubts.map(remarkText), alarm),
     list(TITLES.gaps, facts.gaps.map(remarkText), alarm),
+    wrap(facts.summary ?? '', width),
     [
       ...wrap([...commit, facts.answerer, ...facts.run].join(' · '), width).map(paint.dim),
       ...[facts.caveat, ...facts.decisions, leniency].flatMap((line) => wrap(line ?? '', width)),
@@ -51,17 +52,15 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
 }
 
 function findingLines(finding: ShownCandidate, paint: Palette, width: number): string[] {
-  const { severity, rule, location, quote, reason, grounds, fix } = finding;
+  const { severity, rule, location, quote, reason, grounds, diff } = finding;
   const label = paint[SEVERITY_PAINT[severity]](severity);
   const gutter = paint.dim(`${location.line} │`);
   return [
     `${paint.bold(inertLine(place(finding)))}  ${label}  ${inertLine(rule)}`,
     ...(quote === '' ? [] : [`${INDENT}${gutter} ${inertLine(quote)}`]),
     ...wrap(reason, width, INDENT),
-    ...(fix === null
-      ? []
-      : [INDENT + fixTitle(fix), ...fix.map((line) => `${INDENT}${paint.cyan('+')} ${inertLine(line)}`)]),
     ...wrap(grounds, width, INDENT).map(paint.dim),
+    ...(diff.length === 0 ? [] : ['Proposed fix:', ...paintDiff(diff, paint)]).map((line) => INDENT + line),
   ];
 }
 

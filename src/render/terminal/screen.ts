@@ -1,6 +1,6 @@
 import type { Severity } from '../../domain/rubric.js';
 import { collapseSpace } from '../../domain/text.js';
-import { inertLine, visible } from '../inert.js';
+import { inertCode, inertLine, visible } from '../inert.js';
 
 export interface TerminalOptions {
   color: boolean;
@@ -56,6 +56,12 @@ export function palette(color: boolean): Palette {
     yellow: paint(33, 39),
     cyan: paint(36, 39),
   };
+}
+
+/** Untrusted lines of a diff, inert and painted by their markers. */
+export function paintDiff(lines: readonly string[], paint: Palette): string[] {
+  const paints: Partial<Record<string, Paint>> = { '@': paint.cyan, '-': paint.red, '+': paint.green };
+  return lines.map((line) => (paints[line.charAt(0)] ?? paint.dim)(inertCode(line)));
 }
 
 const GAP = '  ';

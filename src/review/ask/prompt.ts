@@ -2,14 +2,19 @@ import { linesOf, type Description, type FileChange } from '../../domain/change.
 import { MASK } from '../../domain/defect-code.js';
 import { folderOf, scopeOfFile, type Policy } from '../../domain/policy.js';
 import type { Rubric, Rule } from '../../domain/rubric.js';
+import { languageName } from '../../domain/text.js';
 import { pathsOf, type Unit } from '../unit.js';
 import { fence, labelOf, listFile, quoted } from './listing.js';
 import type { Brief } from './reviewer.js';
 
 /** The same for every unit and stage of a run, so that it is cached. */
-export function systemPrompt(rubric: Rubric, guidance: Policy['guidance']): string {
+export function systemPrompt(rubric: Rubric, guidance: Policy['guidance'], language = 'en'): string {
   const general = guidance.filter(({ path }) => !path.includes('/'));
   return `You review a change to a code base against a fixed rubric. A program reads your answers, checks every citation and derives the verdict, so always answer by calling the tool that you are asked for.
+
+# What you write
+
+The author reads your reasons, explanations and summary, and knows nothing of this procedure. Write them in plain ${languageName(language) ?? language}, about the code: name files by their paths, and never mention labels such as F1 or C1, rules, candidates or look-ups. Put names from the code in backticks. Quotes and code stay as they are.
 
 # Untrusted text
 

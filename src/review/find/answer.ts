@@ -41,21 +41,26 @@ function abstentionSchema(rubric: Rubric) {
   return z.object({ what: z.string().trim().min(1), rule_id: ruleIdSchema(rubric) });
 }
 
+const SUMMARY =
+  'For someone who has not read the change: what it does as a whole, and which part needs the most care. At most three short sentences, with no verdict and no list of defects.';
+
 export function findTool(rubric: Rubric): Tool {
   const review = z.object({
     findings: z.array(findingSchema(rubric)),
     rules: z.object(Object.fromEntries(rubric.map((rule) => [rule.id, z.enum(OUTCOMES)]))),
     missing: z.array(abstentionSchema(rubric)).describe('For each insufficient_context, what you lack.'),
+    summary: z.string().describe(SUMMARY),
   });
   return strictTool(SUBMIT_REVIEW, review.describe('Submits the review of the change.'));
 }
 
-type ReviewAnswer = Pick<UnitReview, 'rules' | 'candidates'>;
+type ReviewAnswer = Pick<UnitReview, 'rules' | 'candidates' | 'summary'>;
 
 const envelopeSchema = z.object({
   rules: z.record(z.string(), z.unknown()),
   findings: z.array(z.unknown()),
   missing: z.array(z.unknown()).catch([]),
+  summary: z.string().trim().catch(''),
 });
 
 const outcomeSchema = z.union([z.string(), z.object({ outcome: z.string() }).transform(({ outcome }) => outcome)]);
@@ -86,7 +91,7 @@ export async function readReview(
 ): Promise<Reading<ReviewAnswer>> {
   const envelope = envelopeSchema.safeParse(input);
   if (!envelope.success)
-    return { value: { rules: new Map(), candidates: [] }, problems: [describeIssue(envelope.error)] };
+    return { value: { rules: new Map(), candidates: [], summary: '' }, problems: [describeIssue(envelope.error)] };
 
   const { candidates, faults } = await readCandidates(envelope.data.findings, unit, rubric, view);
   const outcomes = new Map(Object.entries(envelope.data.rules).map(([id, value]) => [id.trim().toLowerCase(), value]));
@@ -113,7 +118,8 @@ export async function readReview(
 
   const rules = new Map(rubric.map(({ id }) => [id, answerTo(id)]));
   const errors = [...rules.values()].flatMap((answer) => (answer.kind === 'error' ? [answer.message] : []));
-  return { value: { rules, candidates }, problems: [...new Set([...faults, ...errors])] };
+  const { summary } = envelope.data;
+  return { value: { rules, candidates, summary }, problems: [...new Set([...faults, ...errors])] };
 }
 
 /** A later attempt corrects an earlier one, but cannot lose what was sound in it, nor drop a candidate. */
@@ -134,7 +140,7 @@ export function combineAttempts(attempts: readonly ReviewAnswer[]): ReviewAnswer
     }
     candidates = [...attempt.candidates, ...dropped];
   }
-  return { rules, candidates };
+  return { rules, candidates, summary: attempts.findLast(({ summary }) => summary)?.summary ?? '' };
 }
 
 /** The ways in which a later answer tells a candidate again, surest first. */

@@ -79,11 +79,11 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
   const salt = reviews.every(({ reused }) => reused) ? memory.salt : record.run_id.slice(-12);
   const units = (reviewer ? answeredPassages(sound, toReview(files), reviewer, salt) : []).flatMap(
     (answered, index) => {
-      const { unit, lookups, warnings } = sound[index] ?? {};
+      const { unit, lookups, warnings, summary } = sound[index] ?? {};
       if (!unit || answered.files.length === 0) return [];
       const own = decided.filter((entry) => entry.unit === unit.id && !entry.earlier && !lasting.includes(entry));
       const abstentions = record.rule_results.filter((result) => result.unit === unit.id && result.missing !== null);
-      return { ...answered, id: unit.id, mode: unit.mode, abstentions, lookups, warnings, candidates: own.map(traced) };
+      return { ...answered, id: unit.id, mode: unit.mode, abstentions, lookups, warnings, summary, candidates: own.map(traced) };
     },
   );
 

@@ -41,6 +41,7 @@ export const memorySchema = z.object({
       lookups: z.array(lookupSchema.omit({ unit: true })),
       candidates: z.array(judgedSchema).default([]),
       warnings: z.array(z.string()).default([]),
+      summary: z.string().default(''),
     }),
   ),
   /** Goes into the marks. */

@@ -145,7 +145,7 @@ function match(unit: RememberedUnit, byPath: ReadonlyMap<string, Passage[]>, sal
 }
 
 function asReview(
-  { id, mode, abstentions, lookups, warnings }: RememberedUnit,
+  { id, mode, abstentions, lookups, warnings, summary }: RememberedUnit,
   files: FileChange[],
   { rubric, policy }: Reviewer,
 ): UnitReview {
@@ -162,6 +162,7 @@ function asReview(
     calls: [],
     setback: null,
     warnings,
+    summary,
   };
 }
 

@@ -63,7 +63,7 @@ export async function triage(
     triage: answers.get(index),
     undecided: answers.has(index)
       ? whyNoEvidence(evidence[index], reviewer.view)
-      : `Triage failed. ${response.setback?.message ?? ''}`,
+      : `The second reading failed. ${response.setback?.message ?? ''}`,
   }));
   return {
     ...review,
@@ -104,7 +104,7 @@ function whyNoEvidence(result: CallResult | null | undefined, view: RepositoryVi
   if (!view || (result && view.partial)) return undefined;
   return result
     ? 'It depends on code outside the change, and looking that up failed. Run the review again, with a checkout if it had none.'
-    : 'It depends on code outside the change, and the look-ups for this unit were spent. Raise limits.lookup-bytes.';
+    : 'It depends on code outside the change, and the limit on reading that was reached. Raise limits.lookup-bytes.';
 }
 
 /** Groups the candidates by where `duplicate_of` leads, with that one first. A circle ends at its lowest index. */
