@@ -31,6 +31,10 @@ inputs:
     description: Which verdicts fail the run. One of `never`, `block`, `request-changes`, `auto`. `block` fails on `BLOCK`, and `request-changes` also on `REQUEST_CHANGES`. Both fail an incomplete review. `auto` is `block` for a review that was `separate` or asked for, and otherwise `never`. Left out, it is `never` in the Action, and the CLI exits with the verdict's code.
   strictness:
     description: 'How likely a fix must be for the review to speak up. One of `quiet`, `balanced`, `thorough`. `quiet` reports fewer, surer findings, and `thorough` more. A confirmed exploit or loss of data is always a finding. Built in: balanced.'
+  summary:
+    description: 'Opens the review with up to three sentences on what the change does and where its risk lies. Built in: true.'
+  language:
+    description: The language in which the model writes its reasons and the summary, as a tag such as `ja` or `pt-BR`. Left out, it is English. lazycoder's own words stay in English.
   max-cost:
     description: 'The most that one run may cost, in dollars. Built in: 5.'
   max-pr-cost:

@@ -1,8 +1,10 @@
-import { isSoundFix } from '../../src/detectors/fix-check.js';
-import { applyFix } from '../../src/domain/fix.js';
+import { isSoundFix as check } from '../../src/detectors/fix-check.js';
+import { applyEdits, editsOf } from '../../src/domain/fix.js';
 
 const JS = 'function last(items) {\n  if (items.length >= 0) {\n    return items[items.length];\n  }\n}\n';
 const at = (file, line, end_line = null) => ({ file, line, end_line, side: 'new' });
+const editsAt = (location, fix) => editsOf({ location, fix, edits: [] });
+const isSoundFix = (text, location, fix) => check(text, location.file, editsAt(location, fix));
 
 test.each([
   ['a plain correction', at('a.js', 3), '    return items.at(-1);', true],
@@ -32,5 +34,5 @@ test.each([
   ['\uFEFFa\nb\n', 1, '$&', '\uFEFF$&\nb\n'],
   ['a\nb\n', 1, '', 'b\n'],
 ])('applying to %j keeps its form', (text, line, fix, expected) => {
-  expect(applyFix(text, at('a.js', line), fix)).toBe(expected);
+  expect(applyEdits(text, editsAt(at('a.js', line), fix))).toBe(expected);
 });

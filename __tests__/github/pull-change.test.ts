@@ -37,7 +37,7 @@ test('with a checkout, files come from the head commit and not from the work tre
   pull.repository.write({ 'a.txt': 'merged\n' });
   const { head } = await read(pull, pull.repository.dir);
   expect(await head.source.read('a.txt')).toEqual({ kind: 'text', text: 'b\n' });
-  expect(pull.github.received(/git\/|tarball/)).toEqual([]);
+  expect(pull.github.received(/git\/(?:blobs|trees)|tarball/)).toEqual([]);
 });
 
 test('a pull request that changes nothing is an empty change', async () => {

@@ -74,8 +74,7 @@ function revised(comment: PostedInline, review: InlineReview): PostedInline | nu
   );
   if (comment.state !== 'open') {
     // The comment keeps its old lines, which a new suggestion may not be meant for.
-    const markdown =
-      finding && renderInline(finding, record, { commands, suggestion: null });
+    const markdown = finding && renderInline(finding, record, { commands, suggestion: null });
     return markdown === undefined ? null : { ...comment, state: 'open', offline: record.offline, markdown };
   }
   const ending = finding ? null : endingOf(comment, review);

@@ -12,14 +12,7 @@ import {
   unfinishedChecks,
   type Remark,
 } from './remarks.js';
-import {
-  toShow,
-  dismissalOf,
-  evidenceOf,
-  login,
-  worstFirst,
-  type ShownCandidate,
-} from './shown-candidate.js';
+import { toShow, dismissalOf, evidenceOf, login, worstFirst, type ShownCandidate } from './shown-candidate.js';
 
 /** What every report says, in the same words and order. Its text is bounded but not escaped. */
 export interface Outline {
@@ -153,7 +146,8 @@ function ifAny(count: number, label: string): string[] {
 }
 
 function caveatOf({ verdict, mode, offline, files, dismissed }: ReviewRecord): string | null {
-  const detectorsOnly = 'No model read this change, so the rubric was not evaluated. Only the detectors of known patterns ran.';
+  const detectorsOnly =
+    'No model read this change, so the rubric was not evaluated. Only the detectors of known patterns ran.';
   if (verdict !== 'SKIPPED') return offline ? detectorsOnly : null;
   if (mode === 'off') return 'The mode is off, so the rubric was not evaluated.';
   if (files.length === 0) return 'The change is empty.';

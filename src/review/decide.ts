@@ -101,7 +101,13 @@ function weigh(candidate: Candidate, triage: Assessment, { rubric, strictness }:
   const { lookFor = null, backed_by, undecided } = candidate;
   const from = THRESHOLDS[strictness];
   const shown = confidence >= from.shown;
-  const finding = (rule_id: string): Decided => ({ ...backedBy(candidate, 'triage'), rule_id, kind: 'finding', why, edits });
+  const finding = (rule_id: string): Decided => ({
+    ...backedBy(candidate, 'triage'),
+    rule_id,
+    kind: 'finding',
+    why,
+    edits,
+  });
   const note = (why: string): Decided => ({ ...candidate, rule_id: triage.rule_id, kind: 'note', why, shown });
 
   if (truth === 'refuted' || truth === 'fixed') return dismissed(candidate, 'triage', why);

@@ -244,7 +244,15 @@ export const CHOOSABLE = SETTINGS.filter(({ input }) => input).map(({ name }) =>
 
 export type ValueOf<Type extends ValueType> = Type extends { words: readonly (infer Word)[] }
   ? Word
-  : { word: string; count: number; dollars: number; boolean: boolean; language: string; text: string; patterns: string[] }[Type['kind']];
+  : {
+      word: string;
+      count: number;
+      dollars: number;
+      boolean: boolean;
+      language: string;
+      text: string;
+      patterns: string[];
+    }[Type['kind']];
 
 export type SettingValue<Name extends SettingName> = ValueOf<Table[Name]['type']>;
 

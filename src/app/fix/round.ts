@@ -43,7 +43,9 @@ export async function applyRound(
   const writes = new Map<string, Write>();
   for (const { location, edits, rule_id } of fixables) {
     // Two fixes may need the very same edit, such as an import.
-    const own = edits.filter((edit) => !round.applied.some((other) => isDeepStrictEqual({ ...edit, rule_id: other.rule_id }, other)));
+    const own = edits.filter(
+      (edit) => !round.applied.some((other) => isDeepStrictEqual({ ...edit, rule_id: other.rule_id }, other)),
+    );
     const planned: Write[] = [];
     const cited = `${location.file}:${location.line}`;
     let subject = cited;

@@ -150,7 +150,8 @@ function coverage({ unreviewed, skipped, lesserDoubts }: Outline): Block {
 /** Paragraphs and no table, which a phone would have to scroll sideways. */
 function findingItem(finding: ShownCandidate, options: CommentOptions): string {
   const { severity, rule, reason, quote, grounds, diff } = finding;
-  const dismissal = options.commands && `To dismiss it, comment ${code(`/lazycoder dismiss ${findingId(finding)} reason`)}`;
+  const dismissal =
+    options.commands && `To dismiss it, comment ${code(`/lazycoder dismiss ${findingId(finding)} reason`)}`;
   const small = [prose(grounds), dismissal].filter(Boolean).join('<br>');
   const parts = [
     '---',

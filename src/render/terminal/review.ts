@@ -5,7 +5,16 @@ import { inertLine } from '../inert.js';
 import { outline, TITLES } from '../outline.js';
 import { remarkText } from '../remarks.js';
 import { placeMark, placeOf, type ShownCandidate } from '../shown-candidate.js';
-import { paintDiff, palette, screen, SEVERITY_PAINT, wrap, type Paint, type Palette, type TerminalOptions } from './screen.js';
+import {
+  paintDiff,
+  palette,
+  screen,
+  SEVERITY_PAINT,
+  wrap,
+  type Paint,
+  type Palette,
+  type TerminalOptions,
+} from './screen.js';
 
 const BRIEF_CHARS = 160;
 const INDENT = '  ';

@@ -83,7 +83,16 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
       if (!unit || answered.files.length === 0) return [];
       const own = decided.filter((entry) => entry.unit === unit.id && !entry.earlier && !lasting.includes(entry));
       const abstentions = record.rule_results.filter((result) => result.unit === unit.id && result.missing !== null);
-      return { ...answered, id: unit.id, mode: unit.mode, abstentions, lookups, warnings, summary, candidates: own.map(traced) };
+      return {
+        ...answered,
+        id: unit.id,
+        mode: unit.mode,
+        abstentions,
+        lookups,
+        warnings,
+        summary,
+        candidates: own.map(traced),
+      };
     },
   );
 

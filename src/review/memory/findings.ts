@@ -1,7 +1,14 @@
 import { lineAt } from '../../domain/change.js';
 import { ranToItsEnd } from '../../domain/check.js';
 import { DEFECT_CODES, type DefectCode } from '../../domain/defect-code.js';
-import { CHECK_UNIT, DETECTOR_UNIT, listedSchema, type Edit, type Listed, type Location } from '../../domain/finding.js';
+import {
+  CHECK_UNIT,
+  DETECTOR_UNIT,
+  listedSchema,
+  type Edit,
+  type Listed,
+  type Location,
+} from '../../domain/finding.js';
 import { editsOf } from '../../domain/fix.js';
 import type { Candidate } from '../candidate.js';
 import { isSameDefect, type Terms } from '../decide.js';
