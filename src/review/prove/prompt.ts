@@ -56,7 +56,7 @@ export function provePrompt(candidate: Candidate, command: TestCommand, fixed: R
     PROVE,
     `## The defect\n${describeCandidate(candidate)}`,
     `## What triage found\n${fence(candidate.triage?.why ?? '')}`,
-    `## The proposed fix\n${fixed ? fence(candidate.triage?.fix ?? '') : 'There is none, so the test must pass before the change.'}`,
+    `## The proposed fix\n${fixed ? fence(JSON.stringify(candidate.triage?.edits)) : 'There is none, so the test must pass before the change.'}`,
     `## The command\nIt runs at the root of the repository, with the file's path in $TEST.\n${fence(command.run)}`,
     `Call ${SUBMIT_TEST}.`,
   ].join('\n\n');

@@ -1,6 +1,6 @@
 import type { ZodType } from 'zod';
-import { DETECTOR_UNIT } from '../../domain/finding.js';
-import { applyFix } from '../../domain/fix.js';
+import { DETECTOR_UNIT, type Edit } from '../../domain/finding.js';
+import { applyEdits, editsByFile, linesOfFix } from '../../domain/fix.js';
 import { commandFor, type Proof, type TestCommand, type TestFile } from '../../domain/proof.js';
 import type { Lookup } from '../../domain/record.js';
 import { SEVERITIES, severityOf } from '../../domain/rubric.js';
@@ -14,6 +14,7 @@ import { promptBytes, type Reviewer } from '../ask/reviewer.js';
 import { withProof, type Candidate } from '../candidate.js';
 import { withDuplicates } from '../causes.js';
 import { decide, type Terms } from '../decide.js';
+import { place } from '../edits.js';
 import type { Model, Pending } from '../ports/model.js';
 import type { Replacements } from '../ports/test-runner.js';
 import { unitFor, type Unit } from '../unit.js';
@@ -112,7 +113,7 @@ async function runAgain(candidate: Candidate, { bench, terms }: Proving): Promis
   if (proof || !earlier?.proof || !command || decide(candidate, terms).kind === 'dismissed') return candidate;
 
   const trial = new Trial(bench, command, location.file);
-  const result = await trial.of(earlier.proof, await withFix(candidate, earlier.fix, bench));
+  const result = await trial.of(earlier.proof, await withFix(earlier.edits, bench));
   if (result.kind === 'passes' && (await trial.isGreen(earlier.proof)))
     return { ...candidate, earlier: { ...earlier, testPasses: true } };
   if (!('baseOutput' in result) || !isSameFailure(result.output, earlier.proof.output)) return candidate;
@@ -136,16 +137,24 @@ async function casesOf(candidates: readonly Candidate[], { bench, units, terms }
     if (triage?.truth !== 'confirmed' || earlier || !unit || !command || (kind !== 'finding' && kind !== 'note'))
       continue;
     const weight = SEVERITIES.indexOf(severityOf(terms.rubric, rule_id)) + (kind === 'note' ? SEVERITIES.length : 0);
-    const fixed = await withFix(candidate, triage.fix, bench);
+    const fixed = await withFix(triage.edits, bench);
     cases.push({ candidate, unit, command, fixed, rank: 2 * weight - triage.confidence });
   }
   return cases.sort((a, b) => a.rank - b.rank);
 }
 
-async function withFix({ location }: Candidate, fix: string | null, { sources }: Bench): Promise<Replacements | null> {
-  if (fix === null || location.side === 'old') return null;
-  const file = await sources.head.read(location.file);
-  return file.kind === 'text' ? new Map([[location.file, applyFix(file.text, location, fix)]]) : null;
+/** The files that a fix edits, as it would leave them. Null unless every edit has its place. */
+async function withFix(proposed: readonly Edit[], { sources }: Bench): Promise<Replacements | null> {
+  const fixed = new Map<string, string>();
+  for (const [path, edits] of editsByFile(proposed)) {
+    const file = await sources.head.read(path);
+    if (file.kind !== 'text') return null;
+    const lines = new Map(linesOfFix(file.text).map((text, index) => [index + 1, text]));
+    const placed = edits.flatMap((edit) => place(edit, lines) ?? []);
+    if (placed.length < edits.length) return null;
+    fixed.set(path, applyEdits(file.text, placed));
+  }
+  return fixed.size > 0 ? fixed : null;
 }
 
 function openingPrompt({ candidate, unit, command, fixed }: Case, reviewer: Reviewer): string {
