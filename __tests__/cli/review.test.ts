@@ -138,7 +138,9 @@ describe('--base', () => {
       head_sha: null,
       files: [{ path: 'a.py' }, { path: 'b.py' }, { path: 'docs/note.md' }],
     });
-    expect(json.warnings).toEqual(['Not reviewed: 1 untracked file (new.py). Use git add to include one.']);
+    expect(json.warnings).toEqual([
+      'Not reviewed: 1 untracked file (new.py). Use git add to include one, or --untracked for all.',
+    ]);
   });
 
   test('refuses a name that is no commit', async () => {
@@ -204,7 +206,7 @@ describe('with no model', () => {
 });
 
 test.each([
-  [[], /Name a change/],
+  [[], /needs a git checkout/],
   [['missing.diff'], /Cannot read missing\.diff/],
   [['-', '--base', 'main'], /either a diff or --base/],
   [['--base', 'main'], /needs a git checkout/],

@@ -1,15 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { git } from '../../src/sources/git-process.js';
-import {
-  gitDiff,
-  mergeBase,
-  repositoryRoot,
-  resolveCommit,
-  snapshotWorkTree,
-  trackedFiles,
-} from '../../src/sources/git-repository.js';
+import { gitDiff, mergeBase, repositoryRoot, resolveCommit, trackedFiles } from '../../src/sources/git-repository.js';
 import { gitSource } from '../../src/sources/git.js';
+import { snapshotWorkTree } from '../../src/sources/work-tree.js';
 import { outlines } from '../diff/reading.js';
 import { createRepository, temporaryFolder } from '../support/repository.js';
 
@@ -54,7 +48,7 @@ test('a snapshot holds the tracked files as they are, names the untracked and le
   git('add', '--intent-to-add', 'é new');
   const index = readFileSync(join(dir, '.git', 'index'));
   const { tree, ...rest } = await snapshotWorkTree(dir);
-  expect(rest).toEqual({ commit: null, untracked: ['é stray'] });
+  expect(rest).toEqual({ commit: null, added: [], untracked: ['é stray'] });
   expect(outlines(await gitDiff(dir, 'HEAD', tree, 10_000))).toEqual([
     'modified a -1:a +1:b',
     'deleted gone -1:gone',

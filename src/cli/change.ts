@@ -1,99 +1,63 @@
-import { createReadStream, existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { ReviewJob } from '../app/review-change.js';
-import { readGitDiff, readPastedDiff } from '../diff/read-diff.js';
-import type { Change } from '../domain/change.js';
-import { InputError, messageOf } from '../domain/errors.js';
+import { readGitDiff } from '../diff/read-diff.js';
+import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { counted } from '../domain/text.js';
-import type { Source } from '../review/ports/source.js';
-import { folderSource } from '../sources/folder.js';
+import { few, shortSha } from '../render/figures.js';
+import type { LoadedSettings, SettingsRequest } from '../settings/load.js';
+import { gitFolder } from '../sources/git-objects.js';
+import { gitLine } from '../sources/git-process.js';
 import {
-  commitMessages,
   commitMonth,
+  currentBranch,
+  defaultBranch,
   emptyTree,
+  firstParent,
   gitDiff,
   mergeBase,
   repositoryRoot,
   resolveCommit,
-  snapshotWorkTree,
 } from '../sources/git-repository.js';
 import { gitSource } from '../sources/git.js';
+import { snapshotIndex, snapshotWorkTree } from '../sources/work-tree.js';
 import type { Io } from './io.js';
 
-/** What is to be reviewed. `root` is the folder that holds the files after the change, if one is known. */
-export type LocalChange = Pick<ReviewJob, 'change' | 'description' | 'base' | 'head' | 'warnings'> & {
+export interface LocalChange extends Pick<ReviewJob, 'change' | 'description' | 'base' | 'head' | 'warnings'> {
+  /** The folder that the change's paths start from, if one is known. */
   root: string | null;
-};
+  /** Tells an agent where the files after the change are. */
+  treeNote: string | null;
+  /** Says what was compared, where the command line does not. */
+  compared?: string | undefined;
+  /** The same for a change and its later states, which share a memory. */
+  identity: (string | boolean | null)[];
+}
 
-const NAMES_SHOWN = 5;
+/** What is to be reviewed. It is read in two steps, since the settings hold the limits on a change. */
+export interface Subject {
+  readSettings(subject?: Pick<SettingsRequest, 'change' | 'head'>): Promise<LoadedSettings>;
+  read(limits: Limits): Promise<LocalChange>;
+}
 
-/** What `--base` names. */
+/** What a change is compared with. Its tip supplies the settings. */
 export interface Base {
   ref: string;
   /** The top of the checkout. */
   root: string;
   tip: string;
-  /** There is no commit yet, so `tip` is an empty tree. */
+  /** There is no commit before the change, so `tip` is an empty tree. */
   unborn: boolean;
 }
 
-export async function readLocalChange(
-  file: string | undefined,
-  { base, tree }: { base: Base | null; tree: string | undefined },
-  limits: Limits,
-  io: Io,
-): Promise<LocalChange> {
-  if (base) return readCheckout(base, limits);
-  if (file === undefined) {
-    throw new InputError('Name a change: a diff file, - for standard input, or --base REF. See lazycoder --help.');
-  }
-
-  const root = tree === undefined ? null : path.resolve(io.cwd, tree);
-  if (root !== null && !statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new InputError(`${root} is not a folder. Give --tree the folder that holds the files after the change.`);
-  }
-  const { change, warnings } = readPastedDiff(await readBytes(file, limits.diff_bytes, io), limits);
-  const source = root === null ? null : folderSource(root, limits.source_file_bytes);
-  const head = source && { source, sha: null, partial: await isPartial(source, change) };
-  return { change, description: null, base: null, head, warnings, root };
+interface Opened {
+  base: Base;
+  read: (limits: Limits) => Promise<LocalChange>;
 }
 
-/** A folder that lacks a changed file is not the whole repository, and nor is one that holds nothing else. */
-async function isPartial(folder: Source, { files }: Change): Promise<boolean> {
-  const held = new Set((await folder.list('')).entries);
-  const changed = files.filter(({ status, content }) => status !== 'deleted' && content === 'text');
-  return held.size <= changed.length || changed.some(({ path }) => !held.has(path));
-}
-
-/** Requests are predictable, so a change could bring the answers to its own review. */
-export function refuseJournalIn(change: Change, journal: string, root: string): void {
-  if (change.files.some((file) => path.resolve(root, file.path).startsWith(journal + path.sep))) {
-    throw new InputError(
-      `The change has files in ${journal}, so answers found there cannot be trusted. Name a new folder.`,
-    );
-  }
-}
-
-/** Stops just past `limit`, which is enough for the diff reader to refuse. */
-async function readBytes(file: string, limit: number, io: Io): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    const stream: AsyncIterable<Buffer> = file === '-' ? io.stdin : createReadStream(path.resolve(io.cwd, file));
-    for await (const chunk of stream) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > limit) break;
-    }
-  } catch (cause) {
-    throw new InputError(
-      `Cannot read ${file} (${messageOf(cause)}). Name a diff file or a command; see lazycoder --help.`,
-      { cause },
-    );
-  }
-  return Buffer.concat(chunks);
-}
+const NAMES_SHOWN = 5;
+const UNSHALLOW = 'In a shallow clone, run git fetch --unshallow.';
 
 /** The top of the checkout round `folder`. Found without git, which reviewing a bare diff does not need. */
 export function checkoutRound(folder: string): string | null {
@@ -102,44 +66,169 @@ export function checkoutRound(folder: string): string | null {
   return parent === folder ? null : checkoutRound(parent);
 }
 
-export async function locateBase(ref: string, cwd: string): Promise<Base> {
+async function rootFor(what: string, cwd: string): Promise<string> {
   const root = await repositoryRoot(cwd);
-  if (root === null)
-    throw new InputError(`--base needs a git checkout, and ${cwd} is in none. Give a diff file instead.`);
-  const tip = await resolveCommit(root, ref);
-  if (tip === null && ref === 'HEAD') return { ref, root, tip: await emptyTree(root), unborn: true };
-  if (tip === null) throw new InputError(`"${ref}" is not a commit of this clone. Check the name, or fetch it first.`);
-  return { ref, root, tip, unborn: false };
+  if (root !== null) return root;
+  throw new InputError(
+    `${what} needs a git checkout, and ${cwd} is in none. Give a diff file or a pull request's URL instead.`,
+  );
 }
 
-/** What a pull request against `ref` would show if the edits to tracked files were committed now. */
-async function readCheckout({ ref, root, tip, unborn }: Base, limits: Limits): Promise<LocalChange> {
-  const base = unborn ? tip : await mergeBase(root, tip, 'HEAD');
-  if (base === null) {
-    throw new InputError(
-      `HEAD and "${ref}" have no common ancestor here. In a shallow clone, run git fetch --unshallow.`,
-    );
-  }
+export async function locateBase(ref: string, cwd: string): Promise<Base> {
+  return baseAt(await rootFor('--base', cwd), ref);
+}
 
-  const { tree, commit, untracked } = await snapshotWorkTree(root);
-  const warnings = untracked.length === 0 ? [] : [untrackedWarning(untracked)];
-  const diff = await gitDiff(root, base, tree, limits.diff_bytes);
-  if (diff.length === 0) warnings.push(`Nothing has changed since "${ref}". Is that the branch that this one left?`);
+async function baseAt(root: string, ref: string): Promise<Base> {
+  const tip = ref === 'HEAD' ? await resolveCommit(root, ref) : await commitAt(root, ref);
+  return { ref, root, tip: tip ?? (await emptyTree(root)), unborn: tip === null };
+}
+
+async function commitAt(root: string, ref: string): Promise<string> {
+  const sha = await resolveCommit(root, ref);
+  if (sha !== null) return sha;
+  if (ref === 'HEAD') throw new InputError('This branch has no commit yet. Run lazycoder alone to review its files.');
+  throw new InputError(`"${ref}" is not a commit of this clone. Check the name, or fetch it first.`);
+}
+
+/** What a pull request against `ref`, or the default branch, would show if the work tree were committed now. */
+export async function openBranch(
+  ref: string | undefined,
+  withUntracked: boolean,
+  ownFiles: readonly string[],
+  { cwd }: Io,
+): Promise<Opened> {
+  const base =
+    ref === undefined ? await defaultBase(await rootFor('Reviewing a branch', cwd)) : await locateBase(ref, cwd);
+  const { root } = base;
+
+  async function read(limits: Limits): Promise<LocalChange> {
+    const [from, { tree, commit, added, untracked }, branch] = await Promise.all([
+      forkPoint(base),
+      snapshotWorkTree(root, withUntracked ? { limits, except: ownFiles } : null),
+      currentBranch(root),
+    ]);
+    const sides = await between(base, from, { tree, commit, monthOf: 'HEAD' }, limits);
+    const remedy = withUntracked
+      ? 'Each is a repository of its own.'
+      : 'Use git add to include one, or --untracked for all.';
+    const hint =
+      ref === undefined ? 'To review the last commit, give --commit HEAD.' : 'Is that the branch that this one left?';
+    const extras =
+      added.length > 0
+        ? ` with uncommitted edits and ${counted(added.length, 'untracked file')}`
+        : ' with uncommitted edits';
+    const against = base.unborn ? 'nothing, since there is no commit yet' : `${base.ref} at ${shortSha(from)}`;
+    return {
+      ...sides,
+      warnings: [
+        ...(untracked.length > 0
+          ? [`Not reviewed: ${counted(untracked.length, 'untracked file')} (${few(untracked, NAMES_SHOWN)}). ${remedy}`]
+          : []),
+        ...(sides.change.files.length === 0 ? [`Nothing has changed since "${base.ref}". ${hint}`] : []),
+      ],
+      treeNote: `The files after the change are in ${root}.`,
+      compared:
+        ref === undefined
+          ? `Comparing ${branch ?? 'the detached HEAD'}${commit ? '' : extras} against ${against}.`
+          : undefined,
+      // With nothing committed, this is the change that --staged and --commit will see next.
+      identity: [root, branch, from === (await resolveCommit(root, 'HEAD')) ? from : base.ref],
+    };
+  }
+  return { base, read };
+}
+
+async function defaultBase(root: string): Promise<Base> {
+  const [head, branch] = await Promise.all([baseAt(root, 'HEAD'), defaultBranch(root)]);
+  if (head.unborn) return head;
+  if (branch !== null) return { ...(await baseAt(root, branch)), ref: branch.replace(/^refs\/\w+\//, '') };
+  throw new InputError(
+    'Cannot tell which branch is the default one. Name it with --base, or run git remote set-head origin --auto.',
+  );
+}
+
+/** During a merge the work tree holds both parents' commits, so both count as the branch's. */
+async function forkPoint({ ref, root, tip, unborn }: Base): Promise<string> {
+  if (unborn) return tip;
+  const heads = (await isMerging(root)) ? ['HEAD', 'MERGE_HEAD'] : ['HEAD'];
+  const found = await gitLine(root, ['merge-base', tip, ...heads], { accept: [0, 1, 128] });
+  if (found === '') throw new InputError(`HEAD and "${ref}" have no common ancestor here. ${UNSHALLOW}`);
+  return found;
+}
+
+async function isMerging(root: string): Promise<boolean> {
+  return existsSync(path.join(await gitFolder(root), 'MERGE_HEAD'));
+}
+
+/** What `git commit` would record. */
+export async function openStaged({ cwd, env }: Io): Promise<Opened> {
+  const base = await baseAt(await rootFor('--staged', cwd), 'HEAD');
+  const { root, tip } = base;
+
+  async function read(limits: Limits): Promise<LocalChange> {
+    // For `git commit -a` and `git commit FILE`, git names another index to its hooks.
+    const index = env.GIT_INDEX_FILE ? path.resolve(root, env.GIT_INDEX_FILE) : null;
+    const [tree, branch] = await Promise.all([snapshotIndex(root, index), currentBranch(root)]);
+    const sides = await between(base, tip, { tree, commit: null, monthOf: 'HEAD' }, limits);
+    return {
+      ...sides,
+      warnings: [
+        ...(sides.change.files.length === 0 ? ['Nothing is staged. Use git add, or leave out --staged.'] : []),
+        ...((await isMerging(root)) ? ['A merge is in progress, so the change includes all that it brings in.'] : []),
+      ],
+      treeNote: treeInGit(root, tree),
+      identity: [root, branch, tip],
+    };
+  }
+  return { base, read };
+}
+
+/** One commit against its first parent, or what the commits of `A..B` change together. */
+export async function openCommits(revision: string, { cwd }: Io): Promise<Opened> {
+  const root = await rootFor('--commit', cwd);
+  const [, start, end = revision] = /^(.*?)\.{2,3}(.*)$/s.exec(revision) ?? [];
+  const head = await commitAt(root, end === '' && start !== undefined ? 'HEAD' : end);
+  const base = start === undefined ? await parentOf(root, head) : await baseAt(root, start || 'HEAD');
+  const from = start === undefined ? base.tip : await mergeBase(root, base.tip, head);
+  if (from === null) throw new InputError(`The ends of "${revision}" have no common ancestor here. ${UNSHALLOW}`);
+
+  const read = async (limits: Limits): Promise<LocalChange> => {
+    const sides = await between(base, from, { tree: head, commit: head, monthOf: head }, limits);
+    return {
+      ...sides,
+      warnings: from === head ? [`"${revision}" holds no commit. The older end of a range comes first.`] : [],
+      treeNote: treeInGit(root, head),
+      compared: `Comparing ${shortSha(head)} against ${sides.base.sha ? shortSha(sides.base.sha) : 'nothing, since it is the first commit'}.`,
+      identity: [root, await currentBranch(root), start === undefined ? from : revision],
+    };
+  };
+  return { base, read };
+}
+
+async function parentOf(root: string, commit: string): Promise<Base> {
+  const parent = await firstParent(root, commit);
+  if (parent === null) return { ref: commit, root, tip: await emptyTree(root), unborn: true };
+  if ((await resolveCommit(root, parent)) !== null) return { ref: parent, root, tip: parent, unborn: false };
+  throw new InputError(`This shallow clone lacks the parent of ${shortSha(commit)}. Run git fetch --deepen=1.`);
+}
+
+/** For a tree that is not the one in the work tree. */
+export function treeInGit(root: string, id: string): string {
+  return `The files after the change are the tree ${id} of the git repository in ${root}, whose work tree may differ. There, \`git show ${id}:PATH\` reads a file and \`git grep TEXT ${id}\` searches.`;
+}
+
+async function between(
+  { root, unborn }: Base,
+  from: string,
+  { tree, commit, monthOf }: { tree: string; commit: string | null; monthOf: string },
+  limits: Limits,
+) {
+  const [diff, month] = await Promise.all([gitDiff(root, from, tree, limits.diff_bytes), commitMonth(root, monthOf)]);
   return {
     change: readGitDiff(diff, limits),
-    description: unborn ? null : { title: '', body: '', commits: await commitMessages(root, base) },
-    base: { source: gitSource(root, base, limits.source_file_bytes), sha: unborn ? null : base },
-    head: {
-      source: gitSource(root, tree, limits.source_file_bytes),
-      sha: commit,
-      month: await commitMonth(root, 'HEAD'),
-    },
-    warnings,
+    description: null,
+    base: { source: gitSource(root, from, limits.source_file_bytes), sha: unborn ? null : from },
+    head: { source: gitSource(root, tree, limits.source_file_bytes), sha: commit, month },
     root,
   };
-}
-
-function untrackedWarning(paths: readonly string[]): string {
-  const names = `${paths.slice(0, NAMES_SHOWN).join(', ')}${paths.length > NAMES_SHOWN ? ', …' : ''}`;
-  return `Not reviewed: ${counted(paths.length, 'untracked file')} (${names}). Use git add to include one.`;
 }

@@ -6,30 +6,29 @@ import { counted } from '../domain/text.js';
 import { inertLine } from '../render/inert.js';
 import { renderTerminal } from '../render/terminal/review.js';
 import { paintDiff, palette, type Palette } from '../render/terminal/screen.js';
-import { git } from '../sources/git-process.js';
 import type { Io } from './io.js';
-import type { ModelOptions } from './options.js';
 import { reportPending } from './output.js';
-import { exitCodeOf, reviewOnce } from './review.js';
-
-export interface FixOptions extends ModelOptions {
-  base: string;
-}
+import { exitCodeOf, reviewOnce, type ReviewOptions } from './review.js';
 
 const MOST_ROUNDS = 2;
 
 /** One review, the round of fixes that it offers, and then the same again. */
-export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): Promise<void> {
+export async function runFix(options: ReviewOptions, io: Io, soFar?: RoundCount): Promise<void> {
   const { run, job, lacksKey } = await reviewOnce(undefined, options, io);
   if (run.kind === 'pending') {
     reportPending(run.requests, io);
     return;
   }
   if (run.kind === 'unanswered') throw new InputError(`Not reviewed. ${run.failure.message}`);
-  const { root, base, head } = job;
-  if (root === null || !base?.sha || !head) throw new Error('a review with --base has no checkout');
+  const { root, base, head, change } = job;
+  if (root === null || !base || !head) throw new Error('the review of a branch has no checkout');
+  if (soFar && change.files.length === 0) {
+    io.note('The fixes undid the whole change, so nothing is left to review.');
+    io.exit(0);
+    return;
+  }
   const journal = options.agent ?? options.journal;
-  const rounds = soFar ?? new RoundCount(journal && path.resolve(io.cwd, journal), root, base.sha);
+  const rounds = soFar ?? new RoundCount(journal && path.resolve(io.cwd, journal), root, base.sha ?? '');
 
   const { record } = run;
   const fixables = fixablesOf(record);
@@ -43,13 +42,7 @@ export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): P
     io.exit(exitCodeOf(record, lacksKey));
     return;
   }
-  if (await differsFrom(base.sha, root)) return runFix(options, io, rounds);
-  io.note('The fixes undid the whole change, so nothing is left to review.');
-  io.exit(0);
-}
-
-async function differsFrom(commit: string, root: string): Promise<boolean> {
-  return (await git(root, ['diff-index', '--patch', commit, '--'], { maxBytes: 1 })).stdout.length > 0;
+  await runFix(options, io, rounds);
 }
 
 function show({ applied, refusals }: Round, io: Io, stream: 'out' | 'note'): void {

@@ -1,8 +1,10 @@
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import { credentialsIn } from '../app/credentials.js';
 import { previewChange, reviewChange, type ReviewJob, type ReviewRun } from '../app/review-change.js';
 import { readToolResults } from '../app/tool-results.js';
-import { InputError } from '../domain/errors.js';
+import type { Change } from '../domain/change.js';
+import { InputError, messageOf } from '../domain/errors.js';
 import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { counted } from '../domain/text.js';
@@ -10,16 +12,17 @@ import { inertJson, inertLine } from '../render/inert.js';
 import { renderSarif } from '../render/sarif.js';
 import { renderPreview } from '../render/terminal/preview.js';
 import { renderTerminal } from '../render/terminal/review.js';
+import type { Model } from '../review/ports/model.js';
+import { cacheFolder, MemoryCache } from '../store/cache.js';
 import { appendRecord, checkLogWritable } from '../store/decision-log.js';
-import { locateBase, readLocalChange, refuseJournalIn } from './change.js';
+import type { LocalChange } from './change.js';
 import type { Io } from './io.js';
 import { keyVariableOf, modelFrom, type ModelOptions } from './options.js';
 import { checkOutputWritable, reportPending, writeOutput } from './output.js';
-import { settingsReader } from './settings.js';
+import { narrowedTo, openSubject, type SubjectOptions } from './subject.js';
 
-export interface ReviewOptions extends ModelOptions {
-  base?: string;
-  tree?: string;
+export interface ReviewOptions extends ModelOptions, SubjectOptions {
+  cache?: boolean;
   json?: boolean;
   log?: string;
   dryRun?: boolean;
@@ -28,8 +31,8 @@ export interface ReviewOptions extends ModelOptions {
   diagnostics?: string[];
 }
 
-/** All of a review but its model. `root` is the folder that holds the files after the change, if one is known. */
-export type LocalJob = Omit<ReviewJob, 'model'> & { root: string | null };
+/** All of a review but its model. */
+export type LocalJob = Omit<ReviewJob, 'model'> & LocalChange;
 
 interface LocalReview {
   run: ReviewRun;
@@ -66,15 +69,17 @@ export async function runPreview(file: string | undefined, options: ReviewOption
 }
 
 async function readJob(file: string | undefined, options: ReviewOptions, io: Io): Promise<LocalJob> {
-  if (file !== undefined && options.base !== undefined) throw new InputError('Give either a diff or --base, not both.');
-
-  const base = options.base === undefined ? null : await locateBase(options.base, io.cwd);
-  const readSettings = settingsReader(options, base, io);
+  const ownFiles = [options.log, options.sarif, options.checks, ...(options.diagnostics ?? [])].flatMap((given) =>
+    given ? path.resolve(io.cwd, given) : [],
+  );
+  const subject = await openSubject(file, options, ownFiles, io);
   // The limits are needed to read the change, and the change to know which nested files apply.
-  const { limits } = (await readSettings()).settings.guardrails;
-  const local = await readLocalChange(file, { base, tree: options.tree }, limits, io);
+  const local = await subject.read((await subject.readSettings()).settings.guardrails.limits);
   const { change, head, root } = local;
-  const { settings, warnings } = await readSettings({ change, head: head?.source ?? null });
+  if (local.compared) io.note(inertLine(local.compared));
+  const whole = await subject.readSettings({ change, head: head?.source ?? null });
+  const part = options.path && narrowedTo(options.path, whole.settings, local, io);
+  const { settings } = part ?? whole;
   const toolResults = await readToolResults({
     resultFile: options.checks && path.resolve(io.cwd, options.checks),
     sarifFiles: (options.diagnostics ?? []).map((sarif) => path.resolve(io.cwd, sarif)),
@@ -87,7 +92,7 @@ async function readJob(file: string | undefined, options: ReviewOptions, io: Io)
     ...local,
     settings,
     toolResults,
-    warnings: [...local.warnings, ...warnings],
+    warnings: [...local.warnings, ...whole.warnings, ...(part?.warnings ?? [])],
     credentials: credentialsIn(io.env),
     onProgress: (done, units) => io.progress(`Reviewing: ${done} of ${counted(units, 'unit')} done`),
   };
@@ -108,8 +113,37 @@ export async function reviewOnce(file: string | undefined, options: ReviewOption
     );
   }
 
-  const model = modelFor?.(root && `The files after the change are in ${root}.`) ?? null;
-  return { run: await reviewChange({ ...job, model }), job, lacksKey };
+  const model = modelFor?.(job.treeNote) ?? null;
+  const cache = model && options.cache !== false ? cacheFor(job, model, options, io) : null;
+  // The cap on a pull request's spending comes with a memory, and is the Action's alone.
+  const remembered = cache && { memory: await cache.read(), settings: { ...settings, maxPrCost: Infinity } };
+  const run = await reviewChange({ ...job, model, ...remembered });
+  if (cache && run.kind === 'reviewed') {
+    await cache.write(run.memory).catch((error: unknown) => {
+      io.note(inertLine(`This review is not cached (${messageOf(error)}). Set XDG_CACHE_HOME, or give --no-cache.`));
+    });
+  }
+  return { run, job, lacksKey };
+}
+
+/** A remembered finding stands until its code changes, so another reviewer or another bar starts afresh. */
+function cacheFor({ identity, settings }: LocalJob, model: Model, options: ReviewOptions, io: Io): MemoryCache | null {
+  const folder = cacheFolder(io.env);
+  if (folder === null) return null;
+  const { mode, strictness, draftEffort, reviewEffort } = settings;
+  // Deleting an agent's folder takes back its answers.
+  const answers = options.agent && statSync(path.resolve(io.cwd, options.agent), { throwIfNoEntry: false });
+  const reviewer = [model.provider, model.id, options.agentCommand, answers && answers.birthtimeMs];
+  return new MemoryCache(folder, [identity, options.path, reviewer, mode, strictness, draftEffort, reviewEffort]);
+}
+
+/** Requests are predictable, so a change could bring the answers to its own review. */
+function refuseJournalIn(change: Change, journal: string, root: string): void {
+  if (change.files.some((file) => path.resolve(root, file.path).startsWith(journal + path.sep))) {
+    throw new InputError(
+      `The change has files in ${journal}, so answers found there cannot be trusted. Name a new folder.`,
+    );
+  }
 }
 
 /** When the key is missing, silent detectors must not read as a pass. */

@@ -16,6 +16,9 @@ export type Outcome = (typeof OUTCOMES)[number];
 /** A file's reason in an offline record, when it was searched for secrets and other faults of plain text alone. */
 export const NO_CODE_DETECTOR = 'no code detector covers its language';
 
+/** A file's reason when it was skipped because the review was asked to cover other paths only. */
+export const OUTSIDE_PATHS = 'outside --path';
+
 const count = z.int().nonnegative();
 
 /** What a maintainer decided by a command. */

@@ -1,6 +1,6 @@
 import type { Finding, Listed } from '../domain/finding.js';
 import { gateFails, levelOf } from '../domain/gate.js';
-import { NO_CODE_DETECTOR, type FileEntry, type ReviewRecord } from '../domain/record.js';
+import { NO_CODE_DETECTOR, OUTSIDE_PATHS, type FileEntry, type ReviewRecord } from '../domain/record.js';
 import { SEVERITIES } from '../domain/rubric.js';
 import { counted, grouped } from '../domain/text.js';
 import { cost, few, MAX_CHARS, oneLine, shortPath } from './figures.js';
@@ -108,9 +108,12 @@ function hasHistory({ findings, fixed }: ReviewRecord): boolean {
   return fixed.length > 0 || findings.some(({ history }) => history !== 'new');
 }
 
-export function headlineOf({ verdict, complete, offline }: ReviewRecord): string {
+export function headlineOf({ verdict, complete, offline, files }: ReviewRecord): string {
   if (verdict === 'SKIPPED') return `${verdict} (${NOT_REVIEWED})`;
-  const qualifiers = [!complete && 'incomplete', offline && 'detectors only'].filter(Boolean);
+  const isPart = files.some(({ reason }) => reason === OUTSIDE_PATHS);
+  const qualifiers = [!complete && 'incomplete', offline && 'detectors only', isPart && 'part of the change'].filter(
+    Boolean,
+  );
   return qualifiers.length > 0 ? `${verdict} (${qualifiers.join(', ')})` : verdict;
 }
 

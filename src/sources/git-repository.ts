@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
-import { cp, mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { InputError } from '../domain/errors.js';
 import { counted } from '../domain/text.js';
 import { gitFolder, gitWithoutAttributes } from './git-objects.js';
@@ -13,14 +11,7 @@ const DIFF = [
   ...['--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none'],
 ];
 
-interface WorkTree {
-  /** The id of a tree that holds the tracked files as they are now. */
-  tree: string;
-  /** HEAD, if nothing tracked differs from it. */
-  commit: string | null;
-  /** Files that git neither tracks nor ignores. They are not in the tree. */
-  untracked: string[];
-}
+const USUAL_BRANCHES = ['main', 'master', 'trunk', 'develop'];
 
 /** The full id of the commit that `ref` names, or null if this clone has none. */
 export async function resolveCommit(repoDir: string, ref: string): Promise<string | null> {
@@ -67,33 +58,39 @@ export async function trackedFiles(dir: string): Promise<string[]> {
   return [...new Set(pathsIn(await git(dir, ['ls-files', '-z'])))];
 }
 
-/** Works on a copy of the index, so the user's staging is left as it is. */
-export async function snapshotWorkTree(root: string): Promise<WorkTree> {
-  const usersIndex = join(await gitFolder(root), 'index');
-  const scratch = await mkdtemp(join(tmpdir(), 'lazycoder-index-'));
-  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
-  try {
-    // Git trusts what an index says of a file only if the index is the younger, so the copy keeps its age.
-    if (existsSync(usersIndex)) await cp(usersIndex, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    const [modified, others, head] = await Promise.all([
-      git(root, ['ls-files', '-z', '--modified'], { env }),
-      git(root, ['ls-files', '-z', '--others', '--exclude-standard'], { env }),
-      gitLine(root, ['rev-list', '-1', '--ignore-missing', '--format=%T', 'HEAD', '--']),
-    ]);
-    const update = ['update-index', '--no-split-index', '--add', '--remove', '--replace', '-z', '--stdin'];
-    await git(root, update, { env, input: modified.stdout });
-    // A partial clone need not have the files that it has not checked out.
-    const tree = await gitLine(root, ['write-tree', '--missing-ok'], { env });
-    // Empty before the first commit.
-    const [, commit = null, committedTree] = head.split(/\s/);
-    return {
-      tree,
-      commit: tree === committedTree ? commit : null,
-      untracked: pathsIn(others),
-    };
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+/** Orders remotes by how likely a change is to be merged there: a fork's `upstream`, then `origin`. */
+export function byRemote(a: string, b: string): number {
+  const rank = (name: string) => ['origin', 'upstream'].indexOf(name);
+  return rank(b) - rank(a);
+}
+
+/** A remote's own default, or else a branch with a usual name, or else the only branch. Null if there is none. */
+export async function defaultBranch(root: string): Promise<string | null> {
+  const patterns = ['refs/heads', ...['HEAD', ...USUAL_BRANCHES].map((name) => `refs/remotes/*/${name}`)];
+  const listed = await gitLine(root, ['for-each-ref', '--format=%(refname) %(symref)', ...patterns]);
+  const targets = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
+  const under = (folder: string) => [...targets.keys()].filter((ref) => ref.startsWith(folder));
+  const remotes = under('refs/remotes/').map((ref) => ref.split('/')[2] ?? '');
+  const candidates = [
+    ...remotes
+      .sort(byRemote)
+      .flatMap((remote) => ['HEAD', ...USUAL_BRANCHES].map((name) => `refs/remotes/${remote}/${name}`)),
+    ...USUAL_BRANCHES.map((name) => `refs/heads/${name}`),
+    ...(under('refs/heads/').length === 1 ? under('refs/heads/') : []),
+  ];
+  const found = candidates.find((ref) => targets.has(ref));
+  return found === undefined ? null : targets.get(found) || found;
+}
+
+/** Null on a detached head. */
+export async function currentBranch(root: string): Promise<string | null> {
+  return (await gitLine(root, ['symbolic-ref', '--quiet', '--short', 'HEAD'], { accept: [0, 1] })) || null;
+}
+
+/** As the commit itself names it, even if a shallow clone lacks it. Null for a root commit. */
+export async function firstParent(root: string, sha: string): Promise<string | null> {
+  const commit = await gitLine(root, ['cat-file', 'commit', checkedRef(sha)]);
+  return /^tree \w+\nparent (\w+)/.exec(commit)?.[1] ?? null;
 }
 
 /** As in 2024-03. Null if there is no such commit. */
@@ -103,11 +100,11 @@ export async function commitMonth(dir: string, ref: string): Promise<string | nu
 }
 
 /**
- * The messages of the last hundred commits from `base` to HEAD, oldest first. Merges and empty commits are left out,
+ * The messages of the last hundred commits from `base` to `head`, oldest first. Merges and empty commits are left out,
  * so that neither changes a request that the journal has answered.
  */
-export async function commitMessages(root: string, base: string): Promise<string[]> {
-  const commits = ['--no-merges', '--full-history', '--topo-order', '--max-count=100', `${checkedRef(base)}..HEAD`];
+export async function commitMessages(root: string, base: string, head: string): Promise<string[]> {
+  const commits = ['--no-merges', '--full-history', '--topo-order', '--max-count=100', `${checkedRef(base)}..${head}`];
   const args = ['rev-list', '--encoding=UTF-8', '--format=%x00%B%x00', ...commits, '--', '.'];
   const { stdout } = await git(root, args, { maxBytes: 1_000_000 });
   return [...stdout.toString().matchAll(/\0([^\0]*)\0/g)].map(([, message = '']) => message).reverse();
