@@ -3,7 +3,15 @@ import type { Rubric } from '../../domain/rubric.js';
 import type { Tool } from '../ports/model.js';
 
 /** Keywords outside the providers' strict subset. Zod still enforces them on the answer. */
-const NOT_STRICT = new Set(['$schema', 'default', 'minimum', 'maximum', 'minLength']);
+const NOT_STRICT = new Set([
+  '$schema',
+  'default',
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
+  'minLength',
+]);
 
 /** Declares a tool from the schema that validates its input, so that the two cannot drift apart. */
 export function strictTool(name: string, input: z.ZodObject): Tool {
