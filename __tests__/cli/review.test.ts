@@ -162,7 +162,9 @@ test('--tree gives a diff its repository', async () => {
   writeFiles(cwd, { 'tree/lib.py': 'x = 1\n' });
   const answer = (body, index) => (index === 0 ? { tool: 'list_files', input: { path: '' } } : flagging()(body));
   await reviewWith(answer, ['-', '--tree', 'tree'], { cwd });
-  expect(JSON.stringify(anthropic.requests[1].body)).toContain('Entries: 1.\\nlib.py');
+  expect(JSON.stringify(anthropic.requests[1].body)).toContain(
+    'Entries: 1. This may not be all: this tree holds only some of the files\\nlib.py',
+  );
 });
 
 test('--dry-run shows units, skips and a price, and asks nobody', async () => {
