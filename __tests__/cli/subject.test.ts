@@ -247,11 +247,22 @@ test.each([
   [['--staged', '--commit', 'HEAD'], /cannot be used with/],
   [['--pr', '7', '--untracked'], /cannot be used with/],
   [['a.diff', '--staged'], /either a diff or --staged/],
+  [['--prompt', '--json'], /cannot be used with/],
+  [['--prompt', '--dry-run'], /cannot be used with/],
   [['--tree', '.'], /--tree goes with a diff/],
   [['--commit', 'main..nowhere'], /"nowhere" is not a commit/],
   [['fix', '--staged'], /unknown option/],
 ])('%j is refused', async (args, message) => {
   expect(await runCli(args, { cwd: original.dir })).toMatchObject(refusal(message));
+});
+
+test('--prompt prints only the instruction, and keeps the exit code and the warnings', async () => {
+  const { dir, write } = original.copy();
+  write({ 'new.py': 'new = 1\n' });
+  const anthropic = await startAnthropic({ answer: curing });
+  const run = await runCli(['--base', 'main', '--prompt'], { cwd: dir, anthropic }).finally(anthropic.close);
+  expect([run.status, run.stderr]).toEqual([1, expect.stringContaining('1 untracked file (new.py)')]);
+  expect(run.stdout).toMatch(/^A code review ended in REQUEST_CHANGES[^]*a\.py:2[^]*\+total = sum\(items\)\n`+\n$/);
 });
 
 describe('the cache', () => {

@@ -8,6 +8,7 @@ import { InputError, messageOf } from '../domain/errors.js';
 import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { counted } from '../domain/text.js';
+import { agentPrompt } from '../render/agent-prompt.js';
 import { inertJson, inertLine } from '../render/inert.js';
 import { renderSarif } from '../render/sarif.js';
 import { renderPreview } from '../render/terminal/preview.js';
@@ -24,6 +25,7 @@ import { narrowedTo, openSubject, type SubjectOptions } from './subject.js';
 export interface ReviewOptions extends ModelOptions, SubjectOptions {
   cache?: boolean;
   json?: boolean;
+  prompt?: boolean;
   log?: string;
   dryRun?: boolean;
   sarif?: string;
@@ -54,7 +56,10 @@ export async function runReview(file: string | undefined, options: ReviewOptions
   if (run.kind === 'unanswered') throw new InputError(`Not reviewed. ${run.failure.message}`);
 
   const { record } = run;
-  io.out(options.json ? inertJson(record, 2) : renderTerminal(record, io.style));
+  if (options.prompt) {
+    for (const warning of record.warnings) io.note(inertLine(warning));
+    io.out(agentPrompt(record).join('\n'));
+  } else io.out(options.json ? inertJson(record, 2) : renderTerminal(record, io.style));
   if (log) await appendRecord(log, record);
   if (sarif) await writeOutput(sarif, '--sarif', `${inertJson(renderSarif(record), 2)}\n`);
   io.exit(exitCodeOf(record, lacksKey));

@@ -15,6 +15,12 @@ export function addReviewCommand(program: Command, io: Io): void {
     .option('--tree <dir>', 'for a diff: the folder that holds the files after the change')
     .optionsGroup('Results:')
     .option('--json', 'print the record as JSON')
+    .addOption(
+      new Option('--prompt', 'print one instruction that has a coding agent fix the findings').conflicts([
+        'json',
+        'dryRun',
+      ]),
+    )
     .option('--log <file>', 'append the record to a decision log')
     .option('--sarif <file>', 'write the findings to this file as SARIF')
     .option('--checks <file>', 'the results that lazycoder checks wrote')
