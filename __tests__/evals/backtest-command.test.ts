@@ -43,6 +43,9 @@ test('a finding near the fixed line is a catch, one further off is not, and one 
     const text = (await run()).out.replace(/\s+/g, ' ');
     for (const part of ['Inferred labels', 'Catch: R13 bad.py:6', 'by place, not by meaning', 'fail-on: never'])
       expect(text).toContain(part);
+    expect(text).toContain(
+      'Catches 1 of 2 changes that were later fixed or reverted got a finding where the repair was made (50%). With only 2 cases, the true share could be anywhere from 9% to 91%.',
+    );
   });
 });
 
@@ -98,6 +101,7 @@ test('an agent sees no commit, message, label or history', async () => {
   const trees = path.join(cwd, 'work', 'trees');
   expect(
     readdirSync(trees)
+      .filter((name) => name !== '.gitignore')
       .map((alias) => readdirSync(path.join(trees, alias)).length)
       .sort(),
   ).toEqual([2, 3, 4]);
@@ -105,6 +109,13 @@ test('an agent sees no commit, message, label or history', async () => {
     quiet: { value: 1 },
     cost: null,
   });
+});
+
+test('a backtest in the clone itself leaves nothing in git status', async () => {
+  const { dir, git } = smallHistory();
+  const args = ['backtest', '--last', '3', '--until', 'until', '--agent', '.lazycoder-agent'];
+  expect((await lazycoder(dir, args)).code).toBe(4);
+  expect(git('status', '--porcelain', '--untracked-files=all')).toBe('');
 });
 
 test('offline, secrets are masked everywhere and no settings are advised', async () => {

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdtemp, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
+import { makeIgnoredFolder } from '../store/ignored-folder.js';
 
 /** Fills a folder unless it exists. It appears whole or not at all, so runs can be interrupted or overlap. */
 export async function buildOnce(folder: string, fill: (draft: string) => Promise<void>): Promise<void> {
   if (existsSync(folder)) return;
-  await mkdir(path.dirname(folder), { recursive: true });
+  await makeIgnoredFolder(path.dirname(folder));
   const draft = await mkdtemp(`${folder}.partial-`);
   try {
     await fill(draft);

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { Option, type Command } from 'commander';
 import { InputError } from '../../domain/errors.js';
 import { inertJson } from '../../render/inert.js';
+import { makeIgnoredFolder } from '../../store/ignored-folder.js';
 import {
   addCaseOptions,
   EXIT_FELL_SHORT,
@@ -60,6 +61,7 @@ async function scoreWritten(reviews: string, options: EvalOptions, io: Io): Prom
   const suite = loadSuite(options.scenarios === undefined ? undefined : path.resolve(io.cwd, options.scenarios));
   const scenarios = scoreReviews(path.resolve(io.cwd, reviews), suite);
   const folder = path.resolve(io.cwd, options.reports ?? DEFAULT_REPORTS);
+  if (options.reports === undefined) await makeIgnoredFolder(folder);
   writeReports(scenarios, folder);
 
   const passed = scenarios.every(({ status }) => status === 'passed');

@@ -1,5 +1,5 @@
 import { counted } from '../../domain/text.js';
-import { cost, shortSha } from '../../render/figures.js';
+import { shortSha } from '../../render/figures.js';
 import { palette, renderTable, screen, wrap, type TerminalOptions } from '../../render/terminal/screen.js';
 import { findingsOf } from '../scored-change.js';
 import { formatRate } from '../statistics.js';
@@ -25,7 +25,10 @@ export function renderBacktest(report: BacktestReport, { color, width }: Termina
       shortfalls.flatMap(({ id, problem }) => wrap(problem ?? '', width, `${shortSha(id)}  `)),
     ),
     rules.length === 0 ? [] : [ruleTable(report), ...(advice ? prose(say.RULE_KEY).map(dim) : [])],
-    headlines(report).map(bold),
+    say
+      .headlinesOf(report)
+      .flatMap(({ name, figure, meaning }) => wrap(`${figure} ${meaning}`, width, name.padEnd(9)))
+      .map(bold),
     prose(...say.CAVEATS).map(dim),
     advice
       ? [
@@ -35,14 +38,6 @@ export function renderBacktest(report: BacktestReport, { color, width }: Termina
       : prose(say.NO_ADVICE),
     section('The evidence supports these lines of .lazycoder.yml:', advice ? ['', advice.settings.trimEnd()] : []),
   ]);
-}
-
-function headlines({ catches, quiet, cost: spent }: BacktestReport): string[] {
-  return [
-    `Catches  ${catches.total === 0 ? 'not measured' : `${formatRate(catches)} of the changes reverted or later fixed`}`,
-    `Quiet    ${quiet.total === 0 ? 'not measured' : `${formatRate(quiet)} of the changes left alone`}`,
-    `Cost     ${spent ? `${cost(spent.dollars)}, ${say.costPerChange(spent)}` : 'unknown'}`,
-  ];
 }
 
 function storyOf(change: TestedChange, width: number): string[] {

@@ -1,5 +1,6 @@
 import { counted } from '../../domain/text.js';
 import { cost, few, shortSha } from '../../render/figures.js';
+import { percent, type Rate } from '../statistics.js';
 import type { Advice, RuleAdvice } from './advice.js';
 import { LABELS, PROBATION, type Label, type LabelCounts } from './labels.js';
 import type { BacktestReport } from './report.js';
@@ -56,8 +57,40 @@ export function labelsSentence(counts: LabelCounts): string {
   return `Inferred labels: ${parts.join(', ')}.${hint}`;
 }
 
+/** An interval wider than this says little about the next change. */
+const WIDE_INTERVAL = 0.2;
+
+export interface Headline {
+  name: string;
+  figure: string;
+  meaning: string;
+}
+
+/** The three figures that a reader takes away, each with what it counts and how far it can be trusted. */
+export function headlinesOf({ catches, quiet, cost: spent }: BacktestReport): Headline[] {
+  return [
+    rateHeadline('Catches', catches, 'later fixed or reverted', 'got a finding where the repair was made'),
+    rateHeadline('Quiet', quiet, 'left alone', 'passed with no finding'),
+    spent
+      ? { name: 'Cost', figure: cost(spent.dollars), meaning: `in all, or ${costPerChange(spent)}.` }
+      : { name: 'Cost', figure: 'unknown', meaning: 'because no price was reported.' },
+  ];
+}
+
+function rateHeadline(name: string, { count, total, value, interval }: Rate, fate: string, result: string): Headline {
+  if (value === null || interval === null)
+    return { name, figure: 'not measured', meaning: `because no reviewed change was ${fate}.` };
+  const [least, most] = interval;
+  const cases = `${most - least > WIDE_INTERVAL ? 'only ' : ''}${counted(total, 'case')}`;
+  return {
+    name,
+    figure: `${count} of ${total}`,
+    meaning: `changes that were ${fate} ${result} (${percent(value)}). With ${cases}, the true share could be anywhere from ${percent(least)} to ${percent(most)}.`,
+  };
+}
+
 /** "$0.21 (0.15–0.27) a change". */
-export function costPerChange({ per_change: { value, interval } }: NonNullable<BacktestReport['cost']>): string {
+function costPerChange({ per_change: { value, interval } }: NonNullable<BacktestReport['cost']>): string {
   const range = interval && value > 0 ? ` (${interval.map((end) => end.toFixed(2)).join('–')})` : '';
   return `${cost(value)}${range} a change`;
 }

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { counted } from '../../../domain/text.js';
-import { cost } from '../../../render/figures.js';
-import { formatRate, percent, type Rate } from '../../statistics.js';
+import { formatRate, percent } from '../../statistics.js';
 import type { RuleAdvice } from '../advice.js';
 import type { BacktestReport } from '../report.js';
 import { cullOf, RULE_KEY, rightToBlockOf } from '../wording.js';
@@ -18,7 +17,7 @@ const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
 /** One file that loads nothing and runs nothing. */
 export function renderPage(report: BacktestReport): string {
-  const { catches, quiet, cost: spent, changes } = report;
+  const { changes } = report;
   const shortfalls = changes.filter(({ problem }) => problem !== null).length;
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
@@ -30,9 +29,7 @@ export function renderPage(report: BacktestReport): string {
 <p>${say.labelsSentence(report.inferred_labels)}</p>
 ${shortfalls === 0 ? null : markup`<p class="problem">${counted(shortfalls, 'change')} had no complete review.</p>`}
 <div class="headlines">
-${rateCard('Catches', catches, 'reverted or later fixed')}
-${rateCard('Quiet', quiet, 'left alone')}
-${card('Cost', cost(spent?.dollars ?? null), spent ? say.costPerChange(spent) : 'No price was reported.')}</div>
+${say.headlinesOf(report).map(card)}</div>
 <ul class="caveats muted">${say.CAVEATS.map((caveat) => markup`<li>${caveat}</li>`)}</ul>
 <section><h2>What the evidence supports</h2>${adviceCard(report)}</section>
 ${report.rules.length === 0 ? null : ruleChart(report)}
@@ -41,13 +38,8 @@ ${changeSections(changes)}
 `.source;
 }
 
-function card(name: string, figure: string, detail: string): Markup {
-  return markup`<p class="card">${name}<b>${figure}</b><span class="muted">${detail}</span></p>`;
-}
-
-function rateCard(name: string, { value, interval, count, total }: Rate, kind: string): Markup {
-  if (value === null || interval === null) return card(name, 'not measured', `No reviewed change was ${kind}.`);
-  return card(name, percent(value), `${count} of ${total} ${kind} (${interval.map(percent).join('–')})`);
+function card({ name, figure, meaning }: say.Headline): Markup {
+  return markup`<p class="card">${name}<b>${figure}</b><span class="muted">${meaning}</span></p>`;
 }
 
 function adviceCard({ advice, rules }: BacktestReport): Markup {
