@@ -99,11 +99,42 @@ test('of two fixes that overlap, the graver is applied', async () => {
   expect(run.stdout).toContain('@@ -3,1 +3,1 @@ R4\n-worse();\n+two();\n');
 });
 
+describe('a fix of several edits', () => {
+  const edits = [
+    { file: 'a.js', line: 2, old: 'bad();', new: 'good();' },
+    { file: 'a.js', line: 1, old: BASE, new: `import { good } from './other.js';\n${BASE}` },
+    { file: 'other.js', line: 1, old: 'bad();', new: 'export function good() {}' },
+  ];
+  const answer = scriptedReviewer({ flag: [{ quote: 'bad()', file: 'a.js', line: 2 }], decide: () => ({ edits }) });
+  const onlyOnce = (request) =>
+    shownLines(request).some(({ quote }) => quote === 'good();') ? scriptedReviewer()(request) : answer(request);
+  const other = (work) => readFileSync(join(work.dir, 'other.js'), 'utf8');
+
+  test('is applied in all its files', async () => {
+    const work = checkout(`${BASE}bad();\n`);
+    work.write({ 'other.js': 'bad();\nmore();\n' });
+    await fix(work, onlyOnce);
+    expect([work.read(), other(work)]).toEqual([
+      `import { good } from './other.js';\n${BASE}good();\n`,
+      'export function good() {}\nmore();\n',
+    ]);
+  });
+
+  test('is applied nowhere if one of its files may not be written', async () => {
+    const work = checkout(`${BASE}bad();\n`);
+    const run = await fix(work, onlyOnce);
+    expect([work.read(), other(work)]).toEqual([`${BASE}bad();\n`, 'bad();\n']);
+    expect(run.stderr).toContain(
+      'which needs an edit of other.js, because it is not among the files that were reviewed',
+    );
+  });
+});
+
 test('fixes that parse one by one must also parse together', async () => {
   const work = checkout('a: 1\nb: 2\nc: 3\n', 'a.yml');
   const run = await fix(work, fixing({ quote: 'a: 1', fix: 'twin: 1' }, { quote: 'c: 3', fix: 'twin: 3' }));
-  expect([run.status, work.read()]).toEqual([1, 'a: 1\nb: 2\ntwin: 3\n']);
-  expect(run.stderr).toContain('Not fixed: a.yml:1, because together with the other fixes it would break the file.');
+  expect([run.status, work.read()]).toEqual([1, 'twin: 1\nb: 2\nc: 3\n']);
+  expect(run.stderr).toContain('Not fixed: a.yml:3, because together with the other fixes it would break the file.');
 });
 
 test.each([
@@ -147,7 +178,7 @@ test.each([
     return answer(request);
   });
   expect([run.status, work.read()]).toEqual([1, expect.stringMatching(/bad\(\);\n$/)]);
-  expect(run.stderr).toMatch(new RegExp(`Not fixed: src/a.js, because .*${reason}`));
+  expect(run.stderr).toMatch(new RegExp(`Not fixed: src/a.js:2, because .*${reason}`));
 });
 
 test('the diff shows no secret and cannot act on a terminal or a runner', async () => {

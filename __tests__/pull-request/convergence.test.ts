@@ -114,7 +114,7 @@ describe('with no memory of a finding, its comment', () => {
     scriptedReviewer({ flag: [{ quote: 'WRONG' }], decide: (candidate) => fields(candidate) });
 
   test.each([
-    ['refuted', deciding(() => ({ truth: 'refuted' })), /Dismissed by triage/],
+    ['refuted', deciding(() => ({ truth: 'refuted' })), /Ruled out on a second reading/],
     ['a note', deciding(() => ({ confidence: 0.1 })), /now only a note/],
     ['a duplicate', deciding(({ id }) => ({ duplicate_of: id === 'C2' ? 'C1' : null })), /same root cause/],
   ])('is closed when it is now %s', async (_, second, wording) => {
@@ -169,7 +169,7 @@ test('a comment is closed when the settings dismiss its finding, and stays open 
       posted,
     ).update;
   expect(updatesFor({ dismissed: [{ ...finding, by: 'settings', who: null, why: 'R13 is off.' }] })).toMatchObject([
-    { state: 'dismissed', markdown: expect.stringMatching(/Dismissed by the settings/) },
+    { state: 'dismissed', markdown: expect.stringMatching(/Left out by the settings/) },
   ]);
   expect(updatesFor({ unresolved: [finding] })).toEqual([]);
 });

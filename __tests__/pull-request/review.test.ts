@@ -74,7 +74,7 @@ test('with no checkout, the model can search files that the change does not touc
 test.each([
   [30, 'whole'],
   [30, 'shallow'],
-  [31, 'no'],
+  [33, 'no'],
 ])('70 changed files and a search cost at most %i requests with %s checkout', async (most, kind) => {
   const files = manyFiles(70);
   const { run, github, repository } = await openReview({

@@ -26,7 +26,7 @@ describe('a result', () => {
     expect(resultOf({ file: 'a b/ré#1:%.py', end_line: 21, reason: 'Unsafe.', fingerprint: 'abc' })).toEqual({
       ruleId: 'R7',
       level: 'error',
-      message: { text: 'Unsafe. Backed by the model and triage.' },
+      message: { text: 'Unsafe. How we know: A model confirmed it on a second reading.' },
       locations: [
         {
           physicalLocation: {
@@ -77,7 +77,7 @@ describe('a run', () => {
     [{ files: [aFile('a.py', 'unreviewed', 'over the cap')] }, '1 file unreviewed: over the cap (a.py)'],
     [{ checks: [aCheck('unit', 'timed_out')] }, 'The check `unit` timed out'],
     [{ files: [aFile('a.lock', 'skipped', 'lockfile')] }, 'Every changed file is skipped: lockfile.'],
-    [{ offline: true }, expect.stringContaining('Only the detectors ran')],
+    [{ offline: true }, expect.stringContaining('No model read this change')],
   ])('otherwise says why not, and gives no empty list: %j', (fields, why) => {
     const run = runOf(aRecord(fields));
     expect(run.invocations[0].executionSuccessful).toBe(false);

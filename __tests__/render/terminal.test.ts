@@ -5,7 +5,7 @@ import { renderPreview } from '../../src/render/terminal/preview.js';
 import { renderTerminal } from '../../src/render/terminal/review.js';
 import { renderRules } from '../../src/render/terminal/rules.js';
 import { renderTable } from '../../src/render/terminal/screen.js';
-import { aCheck, aFile, aRecord } from '../support/records.js';
+import { aCheck, aFile, anEdit, aRecord } from '../support/records.js';
 import { hostileText, recordFullOf } from './hostile-text.js';
 
 const PLAIN = { color: false, width: 72 };
@@ -47,7 +47,7 @@ describe('the terminal report', () => {
   19 │ @admin_only
   Any signed-in user can now delete an account, because nothing else
   checks the role.
-  Backed by the model and triage
+  How we know: A model confirmed it on a second reading.
 
 1 note
   - app/users.py:3 R15 readability: A vague name.
@@ -55,19 +55,21 @@ describe('the terminal report', () => {
 This review is incomplete, so it cannot approve the change.
   - 1 file unreviewed: over the cap (big.py)
 
-commit 3f9c2ab · claude-opus-5-6 · mode self · 1 call · cost $0.08
+commit 3f9c2ab · claude-opus-5-6 · 1 call · cost $0.08
 BLOCK (incomplete)  1 finding · 1 file reviewed · 1 unreviewed
 `);
   });
 
   test('shows a fix, what was fixed and the checks', () => {
-    const findings = [{ quote: 'if a:', reason: 'Inverted.', fix: 'if not a:\r\n\treturn\r\n', history: 'open' }];
+    const edits = [anEdit(['if a:'], ['if not a:', '\treturn'])];
+    const findings = [{ quote: 'if a:', reason: 'Inverted.', edits, history: 'open' }];
     const record = aRecord({ findings, fixed: [{ reason: 'A leak.' }], checks: [aCheck('lint')] });
     expect(renderTerminal(record, PLAIN)).toContain(`  Inverted.
-  Possible fix:
-  + if not a:
-  +     return
-  Still open. Backed by the model and triage
+  Still open. How we know: A model confirmed it on a second reading.
+  Proposed fix:
+  -if a:
+  +if not a:
+  +    return
 
 1 fixed
   - app/users.py:19 R7 security: A leak. The cited code has changed.

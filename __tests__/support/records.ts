@@ -24,6 +24,11 @@ export function aCheck(name, status = 'passed', detail = '') {
   return { name, rule_id: 'R14', status, exit_code: status === 'passed' ? 0 : 1, detail };
 }
 
+/** An edit at the line that findings cite by default. */
+export function anEdit(removed, added, { file = 'app/users.py', line = 19 } = {}) {
+  return { file, line, end_line: line + removed.length - 1, removed, added };
+}
+
 /** The finding of a check that failed with no line of its own. */
 export function aFailureOf(tool) {
   const place = { unit: CHECK_UNIT, file: '.lazycoder.yml', line: 4, quote: 'npm test' };

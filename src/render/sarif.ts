@@ -69,7 +69,7 @@ function resultOf(candidate: ShownCandidate, alsoAt: readonly Location[]): objec
   return {
     ruleId,
     level: LEVELS[severity],
-    message: message([reason, whereabouts(candidate), grounds && `${grounds}.`].filter(Boolean).join(' ')),
+    message: message([reason, whereabouts(candidate), grounds].filter(Boolean).join(' ')),
     locations: [locationOf(location)],
     ...(related.length > 0 ? { relatedLocations: related.map((place, id) => ({ id, ...locationOf(place) })) } : {}),
     partialFingerprints: { primaryLocationLineHash: `${fingerprint}:1` },
