@@ -35,12 +35,12 @@ test('a settings file that cannot be read is an error, even when the listing fai
     await expect(load({}, { base: source })).rejects.toThrow('Cannot read .lazycoder.yml (the server is down)');
 });
 
-test('only what exists above the changed files is read', async () => {
+test('besides the settings file, only what exists above the changed files is read', async () => {
   const source = memorySource({ 'AGENTS.md': 'a', 'a/.gitattributes': '', 'a/b/REVIEW.md': 'b', 'c/REVIEW.md': 'c' });
   const asked = [];
   const base = { ...source, read: (path) => (asked.push(path), source.read(path)) };
   expect(guidancePaths(await load({}, { base, changed: ['a/b/c/d.js'] }))).toEqual(['a/b/REVIEW.md', 'AGENTS.md']);
-  expect(asked).toEqual(['a/.gitattributes', 'a/b/REVIEW.md', 'AGENTS.md']);
+  expect(asked).toEqual(['.lazycoder.yml', '.lazycoder.yaml', 'a/.gitattributes', 'a/b/REVIEW.md', 'AGENTS.md']);
 });
 
 describe('guidance', () => {

@@ -11,6 +11,7 @@ interface Credentials {
   anthropicKey: string;
   openaiKey: string;
   githubToken: string;
+  extendsToken: string;
   stateSecret: string;
   /** All that is masked, the environment's included. A placeholder key, such as `ollama`, is no secret. */
   secrets: string[];
@@ -20,10 +21,11 @@ export function readCredentials(env: Env): Credentials {
   const anthropicKey = readInput(env, 'anthropic-api-key');
   const openaiKey = readInput(env, 'openai-api-key');
   const githubToken = readInput(env, 'github-token');
+  const extendsToken = readInput(env, 'extends-token');
   const stateSecret = readInput(env, 'state-secret');
   const keys = credentialsIn({ ANTHROPIC_API_KEY: anthropicKey, OPENAI_API_KEY: openaiKey });
-  const secrets = [...keys, githubToken, stateSecret, ...credentialsIn(env)].filter(Boolean);
-  return { anthropicKey, openaiKey, githubToken, stateSecret, secrets };
+  const secrets = [...keys, githubToken, extendsToken, stateSecret, ...credentialsIn(env)].filter(Boolean);
+  return { anthropicKey, openaiKey, githubToken, extendsToken, stateSecret, secrets };
 }
 
 export function readName(env: Env): string {

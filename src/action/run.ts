@@ -32,11 +32,13 @@ export async function runAction(
       secrets: credentials.secrets,
       readInputs: () => readInputs(env, credentials, log),
     };
-    // Both clients are loaded on first use, so that a skip is quick.
+    // The clients are loaded on first use, so that a skip is quick.
     let github: Promise<GitHub> | undefined;
     const services: Services = {
       connectGitHub: () =>
         (github ??= openGitHub({ apiUrl, repo, token: credentials.githubToken, sleep: clock.sleep })),
+      connectForExtends: () =>
+        openGitHub({ apiUrl, repo, token: credentials.extendsToken || credentials.githubToken, sleep: clock.sleep }),
       connectModel: async (settings, apiKey) =>
         (await import('../app/connect.js')).connectModel({ apiKey, env, settings, sleep: clock.sleep }),
       clock,

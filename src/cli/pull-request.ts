@@ -13,6 +13,7 @@ import { byRemote } from '../sources/git-repository.js';
 import { checkoutRound, treeInGit, type Subject } from './change.js';
 import type { Io } from './io.js';
 import { choicesFrom, type SettingOptions } from './options.js';
+import { remotesFor } from './remotes.js';
 
 interface Address {
   host: string;
@@ -54,9 +55,11 @@ export async function openPullRequest(named: string, options: SettingOptions, io
   // The base branch of a closed pull request may be gone, or hold the change itself.
   const tip = pull.state === 'closed' ? pull.baseSha : await fetchTip(github, pull.baseBranch).catch(explain);
   const policy = await repository.source(tip);
+  const remotes = remotesFor(io);
 
   return {
-    readSettings: (subject = { change: null, head: null }) => loadSettings({ ...subject, choices, base: policy }),
+    readSettings: (subject = { change: null, head: null }) =>
+      loadSettings({ ...subject, choices, base: policy, remotes }),
     async read(limits) {
       const fetched = await fetchPullChange(repository, eventOf(pull, null), pull, limits).catch(explain);
       if (fetched.kind === 'outrun')

@@ -4,14 +4,16 @@ import type { Source } from '../review/ports/source.js';
 import { SETTINGS_FILES } from '../settings/file/settings-file.js';
 import { loadSettings, type LoadedSettings, type SettingsRequest } from '../settings/load.js';
 import { folderSource } from '../sources/folder.js';
+import { git, pathsIn } from '../sources/git-process.js';
 import { gitSource } from '../sources/git.js';
 import { checkoutRound, locateBase, type Base } from './change.js';
 import type { Io } from './io.js';
 import { choicesFrom, type SettingOptions } from './options.js';
+import { remotesFor } from './remotes.js';
 
 const LARGEST_POLICY_FILE = 2_000_000;
 
-type SettingsReader = (subject?: Pick<SettingsRequest, 'change' | 'head'>) => Promise<LoadedSettings>;
+type SettingsReader = (subject?: Pick<SettingsRequest, 'change' | 'head' | 'survey'>) => Promise<LoadedSettings>;
 
 const NO_SUBJECT = { change: null, head: null };
 
@@ -21,28 +23,38 @@ export async function teamSettings(options: SettingOptions & { base?: string }, 
   return settingsReader(options, base, io)();
 }
 
+/** The same, with the guidance and the stray settings files of every folder. */
+export async function surveySettings(options: SettingOptions & { base?: string }, io: Io): Promise<LoadedSettings> {
+  const base = options.base === undefined ? null : await locateBase(options.base, io.cwd);
+  const root = checkoutRound(io.cwd);
+  const list = base ? ['ls-tree', '-rz', '--name-only', base.tip] : ['ls-files', '-z', '-co', '--exclude-standard'];
+  const survey = root === null ? [] : pathsIn(await git(root, list, { accept: [0, 128] }));
+  return settingsReader(options, base, io)({ ...NO_SUBJECT, survey });
+}
+
 /** Reads from the tip of `base`, whose tree is listed only once, or else from the work tree round the current folder. */
 export function settingsReader(options: SettingOptions, base: Base | null, io: Io): SettingsReader {
-  const choices = choicesFrom(options, io);
+  const given = { choices: choicesFrom(options, io), remotes: remotesFor(io) };
   if (base) {
     const source = gitSource(base.root, base.tip, LARGEST_POLICY_FILE);
-    return (subject = NO_SUBJECT) => loadSettings({ ...subject, choices, base: source });
+    return (subject = NO_SUBJECT) => loadSettings({ ...subject, ...given, base: source });
   }
 
   const root = checkoutRound(io.cwd);
   const source = root === null ? null : workTree(root);
   const strays =
-    root === io.cwd || options.config ? [] : SETTINGS_FILES.filter((name) => existsSync(path.join(io.cwd, name)));
+    root !== null || options.config ? [] : SETTINGS_FILES.filter((name) => existsSync(path.join(io.cwd, name)));
   const unread = (name: string) =>
-    `${name} in this folder is not read, since this is not the top of a git checkout. Name it with --config.`;
+    `${name} in this folder is not read, since it is in no git checkout. Name it with --config.`;
   return async (subject = NO_SUBJECT) => {
-    const { settings, warnings } = await loadSettings({ ...subject, choices, base: source, baseIsWorkTree: true });
+    const { settings, warnings } = await loadSettings({ ...subject, ...given, base: source, baseIsWorkTree: true });
     return { settings, warnings: [...warnings, ...strays.map(unread)] };
   };
 }
 
-/** Listing would walk every installed dependency, whereas a read from disk costs nothing. */
+/** Listing it all would walk every installed dependency, whereas a read from disk costs nothing. */
 function workTree(root: string): Source {
-  const list = () => Promise.resolve({ entries: [], partial: 'a work tree is not listed' });
-  return { ...folderSource(root, LARGEST_POLICY_FILE), list };
+  const source = folderSource(root, LARGEST_POLICY_FILE);
+  const unlisted = Promise.resolve({ entries: [], partial: 'a work tree is not listed' });
+  return { ...source, list: (folder) => (folder === '' ? unlisted : source.list(folder)) };
 }

@@ -1,6 +1,7 @@
 import type { FileChange } from './change.js';
 import type { DefectCode } from './defect-code.js';
-import type { Mode } from './options.js';
+import { strictestGate } from './gate.js';
+import type { FailOn, Mode } from './options.js';
 
 /** What a team's settings say about one path. */
 export interface Scope {
@@ -9,6 +10,7 @@ export interface Scope {
   /** It is reviewed even if it looks vendored, generated or like data. */
   included: boolean;
   mode: Mode;
+  failOn: FailOn | undefined;
   /** Ids of the rubric's rules that do not apply here, in the rubric's order. */
   rulesOff: string[];
   /** Detectors that this path is exempt from. */
@@ -19,13 +21,20 @@ export interface Scope {
 /** A team's word on how to review. It comes from the base commit, so that a change cannot rewrite its own review. */
 export interface Policy {
   scopeOf(path: string): Scope;
-  /** `REVIEW.md` and its like, already bounded. Each speaks of the files under its own folder. */
-  guidance: { path: string; text: string }[];
+  guidance: Guide[];
+}
+
+/** `REVIEW.md` or its like, already bounded. */
+export interface Guide {
+  path: string;
+  text: string;
+  /** Left out when it speaks of every file. */
+  covers?: ((path: string) => boolean) | undefined;
 }
 
 /** Files whose purpose is to instruct reviewers and coding agents, ours or others'. */
 const GUIDANCE =
-  /(?:^|\/)(?:(?:REVIEW|AGENTS|CLAUDE|GEMINI|copilot-instructions|[^/]+\.instructions)\.md|\.(?:cursor|windsurf|cline)rules|\.cursor\/rules\/[^/]+)$|^\.lazycoder\.ya?ml$/;
+  /(?:^|\/)(?:(?:REVIEW|AGENTS|CLAUDE|BUGBOT|GEMINI|copilot-instructions|[^/]+\.instructions)\.md|\.(?:cursor|windsurf|cline)rules|\.cursor\/rules\/[^/]+)$|^\.lazycoder\.ya?ml$/;
 
 export function isGuidance(path: string): boolean {
   return GUIDANCE.test(path);
@@ -42,6 +51,7 @@ export function scopeOfFile(policy: Policy, { path, oldPath }: FileChange): Scop
     ignored: before.ignored && here.ignored,
     included: before.included || here.included,
     mode: MODES_BY_RIGOUR.find((mode) => mode === here.mode || mode === before.mode) ?? here.mode,
+    failOn: strictestGate([here.failOn, before.failOn]) ?? undefined,
     rulesOff: here.rulesOff.filter((id) => before.rulesOff.includes(id)),
     allowed: here.allowed.filter((code) => before.allowed.includes(code)),
     instructions: [...new Set([...here.instructions, ...before.instructions])],

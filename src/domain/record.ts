@@ -88,6 +88,8 @@ export const recordFieldsSchema = z.object({
       reason: z.string().nullable(),
       additions: count,
       deletions: count,
+      /** Set where a path's gate differs from `gate.fail_on`. */
+      fail_on: z.enum(FAIL_ON).optional(),
     }),
   ),
   rule_results: z.array(

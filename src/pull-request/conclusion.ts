@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../domain/errors.js';
+import { gatesMet } from '../domain/gate.js';
 import type { Mode } from '../domain/options.js';
 import type { ReviewRecord } from '../domain/record.js';
 import type { Restriction } from '../github/api/event.js';
@@ -44,8 +45,8 @@ const KEY_WITHHELD = {
 };
 
 export function reviewed(record: ReviewRecord, fileUrl: Reviewed['fileUrl']): Reviewed {
-  const { fails, fail_on } = record.gate;
-  return { kind: 'reviewed', record, fileUrl, failsBy: fails ? `fail-on: ${fail_on ?? 'never'}` : null };
+  const failOn = gatesMet(record).find(({ stops }) => stops)?.failOn;
+  return { kind: 'reviewed', record, fileUrl, failsBy: record.gate.fails ? `fail-on: ${failOn ?? 'never'}` : null };
 }
 
 export function ignored(reason: string): Ignored {

@@ -4,9 +4,11 @@ import type { GitHub } from '../github/api/client.js';
 import type { Model } from '../review/ports/model.js';
 import type { Choice, Settings } from '../settings/settings.js';
 
-/** The world outside a run. Both connections are made only when they are needed. */
+/** The world outside a run. Connections are made only when they are needed. */
 export interface Services {
   connectGitHub: () => Promise<GitHub>;
+  /** With the token for the repositories that the settings extend. */
+  connectForExtends: () => Promise<GitHub>;
   connectModel: (settings: Settings, apiKey: string) => Promise<Model>;
   clock: Clock;
   log: Log;

@@ -87,7 +87,7 @@ async function reviewCommit(
   pull: PullRequest,
   request: ReviewRequest,
   spending: Spending,
-  { connectModel, clock, log }: Services,
+  { connectModel, connectForExtends, clock, log }: Services,
 ): Promise<Conclusion | 'again'> {
   const { event, command, inputs, workflow } = request;
   const { headSha, restricted } = event;
@@ -105,7 +105,13 @@ async function reviewCommit(
   const { limits: builtIn } = resolveSettings(inputs.choices).guardrails;
   const repository = openRepository(conversation.github, workspace, builtIn.source_file_bytes);
   const requested = command?.name === 'review' || state?.memory.requested?.sha === headSha;
-  const { tip, overall, forChange } = await loadPullSettings(repository, pull, inputs.choices, requested);
+  const { tip, overall, forChange } = await loadPullSettings(
+    repository,
+    pull,
+    inputs.choices,
+    requested,
+    connectForExtends,
+  );
 
   // A change is not refused for its size when none of it is to be reviewed.
   const limits = overall.mode === 'off' ? { ...builtIn, files: Infinity } : overall.guardrails.limits;
@@ -151,7 +157,7 @@ async function reviewCommit(
   if (review.kind === 'pending') throw new Error('the review waits for an agent, and the Action has none');
   if (review.kind === 'unanswered') {
     for (const warning of ofSettings) log.warning(warning);
-    return unanswered(review.failure, gateOf(settings, requested || hasSeparateReview(settings, change)));
+    return unanswered(review.failure, gateOf(settings, requested || hasSeparateReview(settings, change), change));
   }
 
   const fileUrl = fileLinker(repositoryUrl, change, { old: base.sha, new: head.sha, tip });

@@ -1,13 +1,14 @@
 import type { Change } from '../domain/change.js';
 import { gateLevel } from '../domain/gate.js';
-import type { Mode } from '../domain/options.js';
+import { FAIL_ON, type Mode } from '../domain/options.js';
 import { scopeOfFile } from '../domain/policy.js';
 import type { GitHub } from '../github/api/client.js';
 import { fetchStack, fetchTip, type Layer, type PullRequest } from '../github/api/pull-request.js';
 import { fetchPermission, fetchSetters, type Permission, type Setter } from '../github/api/users.js';
+import { openOtherRepository } from '../github/change/other-repositories.js';
 import type { Repository } from '../github/change/repository.js';
 import type { Source } from '../review/ports/source.js';
-import { loadSettings, type LoadedSettings } from '../settings/load.js';
+import { loadSettings, Remotes, type LoadedSettings } from '../settings/load.js';
 import { weakensReview } from '../settings/policy/scopes.js';
 import type { Choice, Settings } from '../settings/settings.js';
 
@@ -45,11 +46,15 @@ export async function loadPullSettings(
   pull: PullRequest,
   fromInputs: Choice[],
   requested: boolean,
+  connectForExtends: () => Promise<GitHub>,
 ): Promise<PullSettings> {
+  const remotes = new Remotes(async (name) =>
+    openOtherRepository(await connectForExtends(), name, 'the input extends-token'),
+  );
   const tip = await fetchTip(repository.github, pull.baseBranch);
   const base = await repository.source(tip);
   const overallUnder = async (choices: Choice[]) =>
-    (await loadSettings({ choices, base, head: null, change: null })).settings;
+    (await loadSettings({ choices, base, head: null, change: null, remotes })).settings;
 
   const unlabelled = await overallUnder(fromInputs);
   const labels = requested
@@ -60,7 +65,7 @@ export async function loadPullSettings(
     tip,
     overall: labels.choice ? await overallUnder(choices) : unlabelled,
     async forChange(change, head) {
-      const { settings, warnings } = await loadSettings({ choices, base, head, change });
+      const { settings, warnings } = await loadSettings({ choices, base, head, change, remotes });
       return { settings, warnings: [...labels.warnings, ...warnings] };
     },
   };
@@ -71,10 +76,17 @@ export function isBarred({ login, permission }: Writer, author: string | null, s
   return login === author && permission !== 'admin' && !settings.authorOverrides;
 }
 
-/** Names the gate of a run that has no record to name it, or is null when nothing gates. */
-export function gateOf({ failOn, mode, provenance }: Settings, rigorous: boolean): string | null {
-  const entry = provenance.find(({ name }) => name === 'fail-on');
-  if (!entry || mode === 'off' || gateLevel(failOn, rigorous) === 'never') return null;
+/** Names the gate of a run that has no record to name it, or is null when nothing gates. With no `change`, any path may be in it. */
+export function gateOf({ mode, policy, provenance }: Settings, rigorous: boolean, change?: Change): string | null {
+  const scopes = change?.files.map((file) => scopeOfFile(policy, file));
+  const read = scopes?.filter((scope) => !scope.ignored && scope.mode !== 'off');
+  const gating = FAIL_ON.filter(
+    (gate) => gateLevel(gate, rigorous) !== 'never' && (read?.some(({ failOn }) => failOn === gate) ?? true),
+  );
+  const entry = provenance.find(
+    ({ name, value }) => /^(?:paths\..*\.)?fail-on$/.test(name) && gating.some((gate) => gate === value),
+  );
+  if (!entry || mode === 'off') return null;
   return `"fail-on: ${entry.value}", from ${entry.origin}`;
 }
 

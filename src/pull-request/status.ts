@@ -1,4 +1,5 @@
 import { messageOf } from '../domain/errors.js';
+import { gatesMet } from '../domain/gate.js';
 import { counted } from '../domain/text.js';
 import { fetchStatusState, setCommitStatus, type CommitStatus } from '../github/api/commit-status.js';
 import type { PullEvent } from '../github/api/event.js';
@@ -47,7 +48,7 @@ function ofReview({ record, failsBy }: Reviewed): Wording {
   if (verdict === 'APPROVE' || failsBy !== null) return { state, description: result };
   const why = gate.accepted
     ? `Accepted by ${gate.accepted.who}: ${gate.accepted.why}`
-    : `Let through by fail-on: ${gate.fail_on ?? 'never'}.`;
+    : `Let through by fail-on: ${gatesMet(record)[0]?.failOn ?? 'never'}.`;
   return { state, description: `${result} ${why}` };
 }
 

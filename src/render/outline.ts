@@ -1,5 +1,5 @@
 import type { Finding, Listed } from '../domain/finding.js';
-import { gateFails, levelOf } from '../domain/gate.js';
+import { gatesMet, levelOf } from '../domain/gate.js';
 import { NO_CODE_DETECTOR, OUTSIDE_PATHS, type FileEntry, type ReviewRecord } from '../domain/record.js';
 import { SEVERITIES } from '../domain/rubric.js';
 import { counted, grouped } from '../domain/text.js';
@@ -180,17 +180,19 @@ function decisionsOf({ gate: { requested_by, accepted } }: ReviewRecord): string
 
 /** Says so when the settings, with no help from an acceptance, pass a change that was not approved. */
 function leniencyOf(record: ReviewRecord): string | null {
-  const { verdict, complete, findings, gate } = record;
+  const { verdict, complete, findings } = record;
   if (verdict !== 'REQUEST_CHANGES' && verdict !== 'BLOCK') return null;
-  if (gateFails({ ...record, gate: { ...gate, accepted: null } })) return null;
+  const gates = gatesMet(record);
+  if (gates.some(({ stops }) => stops)) return null;
 
-  const setting = `\`fail-on: ${gate.fail_on ?? 'never'}\``;
-  const settled = gate.fail_on === 'auto' ? ` (here \`${levelOf(record)}\`)` : '';
+  const settings = [...new Set(gates.map(({ failOn }) => failOn ?? 'never'))].map(
+    (failOn) => `\`fail-on: ${failOn}\`${failOn === 'auto' ? ` (here \`${levelOf(failOn, record)}\`)` : ''}`,
+  );
   const passed = [
     findings.length > 0 && (findings.length === 1 ? 'this finding' : 'these findings'),
     !complete && 'an incomplete review',
   ].filter(Boolean);
-  return `The setting ${setting}${settled} lets ${passed.join(' and ') || 'this verdict'} through.`;
+  return `The setting ${settings.join(' or ')} lets ${passed.join(' and ') || 'this verdict'} through.`;
 }
 
 function answererOf({ provider, model, offline }: ReviewRecord): string {

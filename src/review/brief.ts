@@ -26,7 +26,7 @@ export async function briefFor(
   redactor: Redactor,
 ): Promise<Brief> {
   const guidance = await Promise.all(
-    policy.guidance.map(async ({ path, text }) => ({ path, text: await redactor.text(text, path) })),
+    policy.guidance.map(async (guide) => ({ ...guide, text: await redactor.text(guide.text, guide.path) })),
   );
   return {
     system: systemPrompt(rubric, guidance, language),

@@ -147,6 +147,7 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
   const lists = await listDecisions(decided, earlier, { files, view, terms, detectors, redactor });
   const unmerged = merged.setback && `Findings were not merged, so some may repeat. ${merged.setback.message}`;
   const calls = [...reviews, merged, proved].flatMap((step) => step.calls);
+  const coverage = describeCoverage(files, reviews, lists.findings, rubric, terms.offline ? detectors : null);
   const draft: RecordDraft = {
     ...stamp(),
     ...describeSetup(settings, model),
@@ -154,7 +155,11 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
     head_sha: head?.sha ?? null,
     diff_sha256: change.sha256,
     gate: { fail_on: settings.failOn ?? null, ...earlier.gate },
-    ...describeCoverage(files, reviews, lists.findings, rubric, terms.offline ? detectors : null),
+    units: coverage.units,
+    files: coverage.files.map((file) => {
+      const { failOn } = terms.scopeOf(file.path);
+      return failOn === settings.failOn ? file : { ...file, fail_on: failOn };
+    }),
     ...deriveOutcomes(reviews, decided, rubric),
     ...lists,
     summary: settings.summary ? summaryOf(reviews) : null,

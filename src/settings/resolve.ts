@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { Check } from '../domain/check.js';
 import { InputError } from '../domain/errors.js';
 import { guardrailsSchema, type Guardrails } from '../domain/guardrails.js';
 import { modelCatalogSchema } from '../domain/model-catalog.js';
@@ -9,25 +8,26 @@ import type { SettingEntry } from '../domain/record.js';
 import { clip, collapseSpace } from '../domain/text.js';
 import { packagePath } from '../install/package-root.js';
 import { readJsonFile, readTextFile } from './config-file.js';
-import { NO_FILE, parseSettingsFile, placeOf, type SettingsFile } from './file/settings-file.js';
+import { parseSettingsFile, placeOf, type SettingsFile } from './file/settings-file.js';
 import type { KeyPath } from './file/yaml.js';
 import { pathPattern } from './globs.js';
 import type { Marks } from './policy/attributes.js';
 import { teamChecks } from './policy/checks.js';
-import { readRubric, teamRubric } from './policy/rubric.js';
-import { overallMode, teamScopes } from './policy/scopes.js';
+import { readRubric, teamRules } from './policy/rubric.js';
+import { overallMode, pathEntries, teamScopes } from './policy/scopes.js';
 import { BUILT_IN, type Choice, type Settings } from './settings.js';
-import { fieldOf, limitKeyOf, SETTINGS, type SettingFields } from './table.js';
+import { fieldOf, limitKeyOf, SETTINGS, type SettingFields, type SettingName } from './table.js';
 import { lastChoice, parseChoices, type FoundValues } from './values.js';
 
 /** What a repository says about its own review. */
 export interface TeamFiles {
-  file: SettingsFile;
+  /** The settings file, after those that it extends. */
+  files: readonly SettingsFile[];
   marksOf?: (path: string) => Marks;
   guidance?: Policy['guidance'];
 }
 
-const YAML_NAME = /\.ya?ml$/i;
+export const YAML_NAME = /\.ya?ml$/i;
 const LONGEST_VALUE = 200;
 
 /** The shape of `config/guardrails.json`, which holds what no setting changes. */
@@ -35,46 +35,57 @@ const fixedSchema = guardrailsSchema.extend({
   limits: guardrailsSchema.shape.limits.pick({ source_file_bytes: true }),
 });
 
-/** Each setting on its own: the last choice, or else the settings file, or else what is built in. */
+/** Each setting on its own: the last choice, or else the last file that sets it, or else what is built in. */
 export function resolveSettings(
   choices: readonly Choice[],
-  { file, marksOf = () => ({}), guidance = [] }: TeamFiles = { file: namedFile(choices) ?? NO_FILE },
+  { files, marksOf = () => ({}), guidance = [] }: TeamFiles = { files: namedFile(choices) },
 ): Settings {
   const chosen = parseChoices(choices);
-  const found = withEfforts({ ...builtInValues(), ...filedValues(file), ...chosen });
+  const found = withEfforts({ ...builtInValues(), ...filedValues(files), ...chosen });
   const fields = fieldsOf(found);
 
   const named = namedRubric(choices);
-  const rubric = teamRubric(readRubric(named?.value ?? packagePath('config')), file);
-  const checks = teamChecks(file, rubric);
+  const rules = teamRules(readRubric(named?.value ?? packagePath('config')), files);
+  const { rubric } = rules;
+  const checks = teamChecks(files, rubric);
+  const instructions = files.flatMap(({ name, values }) =>
+    values.instructions ? { path: name, text: values.instructions } : [],
+  );
 
   // A chosen `self` only replaces the file's own `mode`, so it cannot weaken a path that is set to `separate`.
-  const inForce = { mode: fields.mode, binding: fields.mode !== 'self' && chosen.mode !== undefined };
+  const binding = fields.mode !== 'self' && chosen.mode !== undefined;
+  const inForce = { mode: fields.mode, binding, gateIsChosen: chosen['fail-on'] !== undefined };
   return {
     ...fields,
-    mode: overallMode(file, inForce),
+    mode: overallMode(files, inForce),
     defaultMode: fields.mode,
     reviewEffort: fields.reviewEffort ?? fields.draftEffort,
     rubric,
-    policy: { scopeOf: teamScopes(file, rubric, inForce, fields, marksOf), guidance },
-    checks,
-    prove: (file.values.prove ?? []).map(({ files, run }) => ({ covers: pathPattern(files), run })),
+    policy: { scopeOf: teamScopes(files, rules, inForce, fields, marksOf), guidance: [...instructions, ...guidance] },
+    checks: checks.map(({ check }) => check),
+    // The first entry that matches counts, so a later file's come first.
+    prove: files
+      .toReversed()
+      .flatMap(({ values }) => values.prove ?? [])
+      .map((entry) => ({ covers: pathPattern(entry.files), run: entry.run })),
     guardrails: guardrailsOf(found),
     catalog: readJsonFile(packagePath('config', 'models.json'), modelCatalogSchema),
     provenance: [
       ...valueEntries(found),
       { name: 'rubric', value: path.basename(named?.value ?? 'review_rules.json'), origin: named?.origin ?? BUILT_IN },
-      ...listEntries(found, chosen, file),
-      ...sectionEntries(file, checks, !inForce.binding),
+      ...files.flatMap((file) => fileEntries(file, inForce)),
+      ...checks.map(({ check: { name, run, ruleId, timeoutSeconds, format }, origin }) => {
+        const details = [ruleId, `${timeoutSeconds} s`, format].filter(Boolean).join(', ');
+        return entryOf(`checks.${name}`, `${run} (${details})`, origin);
+      }),
     ],
   };
 }
 
-/** The settings file that `config` names. It takes the place of the repository's own. */
-export function namedFile(choices: readonly Choice[]): SettingsFile | undefined {
+function namedFile(choices: readonly Choice[]): SettingsFile[] {
   const choice = lastChoice(choices, 'config');
-  if (!choice || !YAML_NAME.test(choice.value)) return undefined;
-  return parseSettingsFile(choice.shownAs ?? choice.value, readTextFile(choice.value));
+  if (!choice || !YAML_NAME.test(choice.value)) return [];
+  return [parseSettingsFile(choice.shownAs ?? choice.value, readTextFile(choice.value))];
 }
 
 /** The choice of `config`, when what it names is a whole rubric. */
@@ -88,14 +99,22 @@ function builtInValues(): FoundValues {
   return Object.fromEntries(rows.map((row) => [row.name, { value: row.default, origin: BUILT_IN }]));
 }
 
-function filedValues(file: SettingsFile): FoundValues {
-  const values: Record<string, unknown> = file.values;
-  const entries = SETTINGS.flatMap(({ name }) => {
-    const limit = limitKeyOf(name);
-    const value = limit ? file.values.limits?.[limit] : values[name];
-    return value === undefined ? [] : [[name, { value, origin: placeOf(file, name.split('.')) }] as const];
+/** Lists of patterns add up. Their last match decides, so there too the later file wins. */
+function filedValues(files: readonly SettingsFile[]): FoundValues {
+  const entries = SETTINGS.flatMap(({ name, type }) => {
+    const setters = files.filter((file) => valueIn(file, name) !== undefined);
+    const last = setters.at(-1);
+    if (!last) return [];
+    const value = type.kind === 'patterns' ? setters.flatMap((file) => valueIn(file, name)) : valueIn(last, name);
+    return [[name, { value, origin: placeOf(last, name.split('.')) }] as const];
   });
   return Object.fromEntries(entries);
+}
+
+function valueIn({ values }: SettingsFile, name: SettingName): unknown {
+  const limit = limitKeyOf(name);
+  const keys: Record<string, unknown> | undefined = limit ? values.limits : values;
+  return keys?.[limit ?? name];
 }
 
 /**
@@ -136,38 +155,29 @@ function valueEntries(found: FoundValues): SettingEntry[] {
   );
 }
 
-/** One entry for each pattern, which in the file has a line of its own. */
-function listEntries(found: FoundValues, chosen: FoundValues, file: SettingsFile): SettingEntry[] {
-  return SETTINGS.flatMap(({ name }) => {
-    const patterns = found[name]?.value;
-    if (!Array.isArray(patterns)) return [];
-    return patterns.map((pattern, index) =>
-      entryOf(name, pattern, chosen[name]?.origin ?? placeOf(file, [name, index])),
-    );
-  });
-}
-
-/** What only the settings file can say. The modes of its paths are left out when a choice has overruled them. */
-function sectionEntries(file: SettingsFile, checks: readonly Check[], modesApply: boolean): SettingEntry[] {
-  const { rules = {}, paths = {}, allow = {}, prove = [] } = file.values;
-  const entry = (at: KeyPath, value: string, name = at.join('.')) => entryOf(name, value, placeOf(file, at));
+/** What adds up over the files, each with its line. What a choice has overruled is left out. */
+function fileEntries(file: SettingsFile, overruled: { binding: boolean; gateIsChosen: boolean }): SettingEntry[] {
+  const { instructions, rules = {}, allow = {}, prove = [] } = file.values;
+  const entry = (at: KeyPath, value: string | false | undefined, name = at.join('.')) =>
+    value ? [entryOf(name, value, placeOf(file, at))] : [];
+  const list = (at: KeyPath, patterns: unknown) =>
+    Array.isArray(patterns) ? patterns.flatMap((one, index) => entry([...at, index], String(one), at.join('.'))) : [];
 
   return [
-    ...Object.entries(rules).map(([id, rule]) =>
-      entry(['rules', id], typeof rule === 'string' ? rule : `${rule.severity}: ${rule.question}`),
+    // Never cut, since it ends in the commit that was read.
+    ...(file.extended ? [{ name: 'extends', value: file.extended.fullName, origin: file.extended.by }] : []),
+    ...SETTINGS.flatMap(({ name }) => list([name], valueIn(file, name))),
+    ...entry(['instructions'], instructions),
+    ...Object.entries(rules).flatMap(([name, rule]) =>
+      entry(['rules', name], typeof rule === 'string' ? rule : `${rule.severity}: ${rule.question}`),
     ),
-    ...Object.entries(paths).flatMap(([pattern, { mode, rules: states = {}, instructions }]) => [
-      ...(mode && modesApply ? [entry(['paths', pattern, 'mode'], mode)] : []),
-      ...Object.entries(states).map(([id, state]) => entry(['paths', pattern, 'rules', id], state)),
-      ...(instructions ? [entry(['paths', pattern, 'instructions'], instructions)] : []),
+    ...pathEntries([file]).flatMap(({ at, scope }) => [
+      ...entry([...at, 'mode'], !overruled.binding && scope.mode),
+      ...entry([...at, 'fail-on'], !overruled.gateIsChosen && scope['fail-on']),
+      ...Object.entries(scope.rules ?? {}).flatMap(([name, state]) => entry([...at, 'rules', name], state)),
+      ...entry([...at, 'instructions'], scope.instructions),
     ]),
-    ...Object.entries(allow).flatMap(([code, patterns = []]) =>
-      patterns.map((pattern, index) => entry(['allow', code, index], pattern, `allow.${code}`)),
-    ),
-    ...checks.map(({ name, run, ruleId, timeoutSeconds, format }, index) => {
-      const details = [ruleId, `${timeoutSeconds} s`, format].filter(Boolean).join(', ');
-      return entry(['checks', index], `${run} (${details})`, `checks.${name}`);
-    }),
-    ...prove.map(({ files, run }, index) => entry(['prove', index], run, `prove.${files}`)),
+    ...Object.entries(allow).flatMap(([code, patterns]) => list(['allow', code], patterns)),
+    ...prove.flatMap(({ files, run }, index) => entry(['prove', index], run, `prove.${files}`)),
   ];
 }

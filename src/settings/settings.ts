@@ -21,4 +21,6 @@ export interface Choice {
   origin: string;
   /** What to call the file that `config` names, since a record holds no absolute path. */
   shownAs?: string;
+  /** The folder from which `shownAs` and the paths in that file's `extends` start. */
+  from?: string;
 }

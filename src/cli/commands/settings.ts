@@ -10,12 +10,12 @@ const WIDEST_VALUE = 48;
 export function addConfigCommand(program: Command, io: Io): void {
   const command = program
     .command('config')
-    .description('show every setting in force, and where it came from')
+    .description('show the settings and the guidance in force, and where each came from')
     .option('--base <ref>', 'read the settings file from <ref>, not from the work tree')
     .option('--json', 'print the settings as a record holds them');
   addSettingOptions(command).action(async (options: SettingOptions & { base?: string; json?: boolean }) => {
-    const { teamSettings } = await import('../settings.js');
-    const { settings, warnings } = await teamSettings(options, io);
+    const { surveySettings } = await import('../settings.js');
+    const { settings, warnings } = await surveySettings(options, io);
     const rows = settings.provenance.map(({ name, value, origin }) => [name, clip(value, WIDEST_VALUE), origin]);
     for (const warning of warnings) io.note(inertLine(warning));
     io.out(

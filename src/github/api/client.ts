@@ -8,6 +8,7 @@ import { refusalOf, RETRIES } from './request.js';
 
 export interface Connection {
   apiUrl: string;
+  /** Empty for public data alone. */
   token: string;
   repo: { owner: string; repo: string };
   /** Every wait goes through this. */
@@ -48,23 +49,22 @@ export function connectGitHub({ apiUrl, token, repo, sleep, timeoutSeconds = 60 
   // Octokit would pause up to three seconds between writes. A run makes only a few, and obeys GitHub if told to wait.
   const write = new Bottleneck.Group({ maxConcurrent: 1 });
 
-  const octokit = new (Octokit.plugin(throttling))(
-    getOctokitOptions(token, {
-      baseUrl: apiUrl,
-      userAgent: 'lazycoder',
-      log: SILENT,
-      request: { fetch: buffered(send, token), log: SILENT },
-      // `onLimit` has waited by the time it answers, so the plugin must not wait again.
-      throttle: {
-        id: randomUUID(),
-        write,
-        notifications: write,
-        onRateLimit: onLimit,
-        onSecondaryRateLimit: onLimit,
-        retryAfterBaseValue: 0,
-      },
-    }),
-  );
+  const options = {
+    baseUrl: apiUrl,
+    userAgent: 'lazycoder',
+    log: SILENT,
+    request: { fetch: buffered(send, token), log: SILENT },
+    // `onLimit` has waited by the time it answers, so the plugin must not wait again.
+    throttle: {
+      id: randomUUID(),
+      write,
+      notifications: write,
+      onRateLimit: onLimit,
+      onSecondaryRateLimit: onLimit,
+      retryAfterBaseValue: 0,
+    },
+  };
+  const octokit = new (Octokit.plugin(throttling))(token ? getOctokitOptions(token, options) : options);
 
   octokit.hook.wrap('request', async (request, options) => {
     for (let retries = 0; ; retries++) {
@@ -115,7 +115,8 @@ function buffered(send: typeof fetch, token: string): typeof fetch {
     const response = await send(url, options);
     if (!response.body) return response;
     const { status, statusText } = response;
-    const body = response.ok ? await response.arrayBuffer() : (await response.text()).replaceAll(token, MASK);
+    const asItIs = response.ok || token === '';
+    const body = asItIs ? await response.arrayBuffer() : (await response.text()).replaceAll(token, MASK);
     return new Response(body, { status, statusText, headers: [...response.headers] });
   };
 }

@@ -1,3 +1,4 @@
+import { gatesMet } from '../../domain/gate.js';
 import type { ReviewRecord, Verdict } from '../../domain/record.js';
 import { clip, counted, grouped } from '../../domain/text.js';
 import { shortSha } from '../figures.js';
@@ -38,7 +39,7 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
 
   const commit = record.head_sha === null ? [] : [`commit ${shortSha(record.head_sha)}`];
   // With no gate chosen, the exit code is the verdict's own, so nothing is let through.
-  const leniency = record.gate.fail_on === null ? null : facts.leniency;
+  const leniency = gatesMet(record).some(({ failOn }) => failOn === null) ? null : facts.leniency;
   return screen([
     ...facts.findings.map((finding) => findingLines(finding, paint, width)),
     list(TITLES.possible, facts.possible.map(candidateText), paint.bold),

@@ -1,6 +1,6 @@
 import { linesOf, type Description, type FileChange } from '../../domain/change.js';
 import { MASK } from '../../domain/defect-code.js';
-import { folderOf, scopeOfFile, type Policy } from '../../domain/policy.js';
+import { scopeOfFile, type Policy } from '../../domain/policy.js';
 import type { Rubric, Rule } from '../../domain/rubric.js';
 import { languageName } from '../../domain/text.js';
 import { pathsOf, type Unit } from '../unit.js';
@@ -9,7 +9,7 @@ import type { Brief } from './reviewer.js';
 
 /** The same for every unit and stage of a run, so that it is cached. */
 export function systemPrompt(rubric: Rubric, guidance: Policy['guidance'], language = 'en'): string {
-  const general = guidance.filter(({ path }) => !path.includes('/'));
+  const general = guidance.filter(({ covers }) => !covers);
   return `You review a change to a code base against a fixed rubric. A program reads your answers, checks every citation and derives the verdict, so always answer by calling the tool that you are asked for.
 
 # What you write
@@ -116,10 +116,7 @@ function describeGuide({ path, text }: Policy['guidance'][number]): string {
 
 /** What applies to this unit's files alone. Guidance for the whole repository is in the system prompt. */
 function unitGuidance(unit: Unit, policy: Policy): string[] {
-  const nested = policy.guidance.filter(({ path }) => {
-    const folder = folderOf(path);
-    return folder !== '' && pathsOf(unit).some((changed) => changed.startsWith(folder));
-  });
+  const nested = policy.guidance.filter(({ covers }) => covers && pathsOf(unit).some(covers));
 
   const scopes = unit.files.map((file) => scopeOfFile(policy, file));
   const instructions = [...new Set(scopes.flatMap((scope) => scope.instructions))].map((instruction) => {

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import { linesOf, type DiffLine, type FileChange } from '../../domain/change.js';
+import { strictestGate } from '../../domain/gate.js';
 import type { Guardrails } from '../../domain/guardrails.js';
 import { folderOf, type Policy, type Scope } from '../../domain/policy.js';
 
@@ -37,6 +38,7 @@ function isLaxer(before: Scope, after: Scope): boolean {
     before.ignored !== null ||
     (after.included && !before.included) ||
     (before.mode !== after.mode && before.mode !== 'separate') ||
+    strictestGate([before.failOn, after.failOn]) !== (before.failOn ?? null) ||
     loses(before.rulesOff, after.rulesOff) ||
     loses(before.allowed, after.allowed) ||
     loses(after.instructions, before.instructions)

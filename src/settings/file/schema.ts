@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { CHECK_FORMATS } from '../../domain/check.js';
 import { DEFECT_CODES } from '../../domain/defect-code.js';
-import { MODES } from '../../domain/options.js';
-import { ruleSchema, SEVERITIES } from '../../domain/rubric.js';
+import { FAIL_ON, MODES } from '../../domain/options.js';
+import { SEVERITIES } from '../../domain/rubric.js';
 import { count, limitKeyOf, oneOf, SETTINGS, type SettingName } from '../table.js';
 import { advise, complaint, expecting, glob, listOf, schemaOf, text } from '../values.js';
 
-const ruleId = ruleSchema.shape.id;
+export const RULE_WORDS = ['off', 'on', ...SEVERITIES] as const;
+
+/** A single word is taken for a slip in one of `RULE_WORDS`. Some scripts have no spaces. */
+const sentence = text().regex(/\S\s+\S|[^ -~]/, { abort: true });
 
 const ownRule = section({
   category: text().describe('A short name for what the rule is about.'),
@@ -20,8 +23,9 @@ const ownRule = section({
 
 const scope = section({
   mode: schemaOf(oneOf(MODES)).describe('The mode of these paths.'),
-  rules: mapOf(ruleId, schemaOf(oneOf(['on', 'off'])), 'R14: off').describe(
-    'Turns rules on or off for these paths, by id.',
+  'fail-on': schemaOf(oneOf(FAIL_ON)).describe('Which findings in these paths fail the run.'),
+  rules: mapOf(text(), schemaOf(oneOf(['on', 'off'])), 'tests: off').describe(
+    'Turns rules on or off for these paths, by id or category.',
   ),
   instructions: text(4000).describe('Told to the reviewer of these paths.'),
 }).partial();
@@ -54,14 +58,18 @@ function keysFromTable(keyOf: (name: SettingName) => string | undefined): Record
 
 const keys = {
   ...keysFromTable((name) => (limitKeyOf(name) ? undefined : name)),
-  rules: mapOf(ruleId, z.union([schemaOf(oneOf(['off', ...SEVERITIES])), ownRule]), 'R15: off').describe(
-    'By id: off, a severity, or a whole rule of your own.',
+  extends: z
+    .union([text(), listOf(text())])
+    .describe('Settings to start from: a path in the repository, OWNER/REPO[/PATH][@REF], or a list. Later ones win.'),
+  instructions: text(4000).describe('Told to the reviewer of every file.'),
+  rules: mapOf(text(), z.union([schemaOf(oneOf(RULE_WORDS)), ownRule, sentence]), 'R15: off').describe(
+    'By id or category: off, on or a severity. Under a name of your own: a sentence or a whole rule.',
   ),
   paths: mapOf(
     glob().refine((pattern) => !pattern.startsWith('!'), 'To make an exception, add a later entry without the "!".'),
     scope,
     '"auth/**": { mode: separate }',
-  ).describe('Mode, rules and instructions for the paths that a pattern matches. Later entries win.'),
+  ).describe('Mode, gate, rules and instructions for the paths that a pattern matches. Later entries win.'),
   allow: section(Object.fromEntries(DEFECT_CODES.map((code) => [code, listOf(glob()).optional()]))).describe(
     "By a detector's code: the paths that are exempt from it.",
   ),

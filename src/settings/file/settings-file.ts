@@ -11,9 +11,11 @@ export interface SettingsFile {
   name: string;
   values: FileValues;
   lineOf: (path: KeyPath) => number;
+  /** Set when another file extends it: its name with the whole commit, and the place of that `extends`. */
+  extended?: { fullName: string; by: string };
+  /** For a file of another repository: the line of this one that brings it in. */
+  citedAt?: { file: string; line: number } | undefined;
 }
-
-export const NO_FILE: SettingsFile = { name: SETTINGS_FILES[0], values: {}, lineOf: () => 1 };
 
 export function parseSettingsFile(name: string, text: string): SettingsFile {
   const { value, lineOf } = parseYaml(name, text);
@@ -52,7 +54,7 @@ function firstProblem(issues: readonly z.core.$ZodIssue[]): { path: KeyPath; mes
     case 'invalid_key':
       return within(issue.issues);
     case 'invalid_union':
-      // An entry of `rules` is a word or a whole rule, and only the form that was tried is of interest.
+      // An entry of `rules` or `extends` is text or holds more, and only the form that was tried is of interest.
       return within(issue.errors[issue.input instanceof Object ? 1 : 0]);
     default:
       return { path: issue?.path ?? [], message: issue?.message ?? '' };
