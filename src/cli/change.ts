@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { ReviewJob } from '../app/review-change.js';
+import type { Sides } from '../app/test-runner.js';
 import { readGitDiff } from '../diff/read-diff.js';
 import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
@@ -27,6 +28,8 @@ import type { Io } from './io.js';
 export interface LocalChange extends Pick<ReviewJob, 'change' | 'description' | 'base' | 'head' | 'warnings'> {
   /** The folder that the change's paths start from, if one is known. */
   root: string | null;
+  /** Given when the checkout at `root` holds both. */
+  sides?: Sides;
   /** Tells an agent where the files after the change are. */
   treeNote: string | null;
   /** Says what was compared, where the command line does not. */
@@ -230,5 +233,6 @@ async function between(
     base: { source: gitSource(root, from, limits.source_file_bytes), sha: unborn ? null : from },
     head: { source: gitSource(root, tree, limits.source_file_bytes), sha: commit, month },
     root,
+    sides: { base: from, head: tree },
   };
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { applyRound, fixablesOf, RoundCount, type Round } from '../app/fix/round.js';
+import { keepTests, testedBy } from '../app/fix/tests.js';
 import { InputError } from '../domain/errors.js';
 import { editsByFile } from '../domain/fix.js';
 import { counted } from '../domain/text.js';
@@ -10,10 +11,14 @@ import type { Io } from './io.js';
 import { reportPending } from './output.js';
 import { exitCodeOf, reviewOnce, type ReviewOptions } from './review.js';
 
+export interface FixOptions extends ReviewOptions {
+  keepTests?: boolean;
+}
+
 const MOST_ROUNDS = 2;
 
 /** One review, the round of fixes that it offers, and then the same again. */
-export async function runFix(options: ReviewOptions, io: Io, soFar?: RoundCount): Promise<void> {
+export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): Promise<void> {
   const { run, job, lacksKey } = await reviewOnce(undefined, options, io);
   if (run.kind === 'pending') {
     reportPending(run.requests, io);
@@ -32,9 +37,11 @@ export async function runFix(options: ReviewOptions, io: Io, soFar?: RoundCount)
 
   const { record } = run;
   const fixables = fixablesOf(record);
-  const round = await applyRound(rounds.count < MOST_ROUNDS ? fixables : [], record, head, root, rounds);
+  const vet = options.prove ? testedBy(job) : undefined;
+  const round = await applyRound(rounds.count < MOST_ROUNDS ? fixables : [], record, { head, root, rounds, vet });
   // An agent reads the list of requests from stdout.
   show(round, io, options.agent === undefined ? 'out' : 'note');
+  if (options.keepTests) for (const line of keepTests(record, root)) io.note(inertLine(line));
 
   if (round.applied.length === 0) {
     io.note(summary(rounds.count, fixables.length));

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { credentialsIn } from '../app/credentials.js';
 import { previewChange, reviewChange, type ReviewJob, type ReviewRun } from '../app/review-change.js';
+import type { Proofs } from '../app/test-runner.js';
 import { readToolResults } from '../app/tool-results.js';
 import type { Change } from '../domain/change.js';
 import { InputError, messageOf } from '../domain/errors.js';
@@ -24,6 +25,7 @@ import { narrowedTo, openSubject, type SubjectOptions } from './subject.js';
 
 export interface ReviewOptions extends ModelOptions, SubjectOptions {
   cache?: boolean;
+  prove?: boolean;
   json?: boolean;
   prompt?: boolean;
   log?: string;
@@ -105,10 +107,12 @@ async function readJob(file: string | undefined, options: ReviewOptions, io: Io)
 
 /** One whole review, from its options to its run. The result is not printed, logged or turned into an exit code. */
 export async function reviewOnce(file: string | undefined, options: ReviewOptions, io: Io): Promise<LocalReview> {
-  const job = await readJob(file, options, io);
-  const { settings, root } = job;
+  const read = await readJob(file, options, io);
+  const { settings, root } = read;
   const journal = options.agent ?? options.journal;
-  if (journal !== undefined) refuseJournalIn(job.change, path.resolve(io.cwd, journal), root ?? io.cwd);
+  if (journal !== undefined) refuseJournalIn(read.change, path.resolve(io.cwd, journal), root ?? io.cwd);
+  const proofs = options.prove ? await proofsFor(read, journal, io) : { warnings: [] };
+  const job = { ...read, ...proofs, warnings: [...read.warnings, ...proofs.warnings] };
 
   const modelFor = settings.mode === 'off' ? null : await modelFrom(options, settings, io);
   const lacksKey = !modelFor && !options.offline && settings.mode !== 'off';
@@ -131,15 +135,37 @@ export async function reviewOnce(file: string | undefined, options: ReviewOption
   return { run, job, lacksKey };
 }
 
+async function proofsFor({ root, sides, settings }: LocalJob, journal: string | undefined, io: Io): Promise<Proofs> {
+  if (root === null || !sides) {
+    throw new InputError(
+      '--prove runs tests before and after the change, so it needs a checkout. Check out the branch and review that.',
+    );
+  }
+  const { openProofs } = await import('../app/test-runner.js');
+  return openProofs(settings.prove, { root, sides, env: io.env, journalDir: journal && path.resolve(io.cwd, journal) });
+}
+
 /** A remembered finding stands until its code changes, so another reviewer or another bar starts afresh. */
-function cacheFor({ identity, settings }: LocalJob, model: Model, options: ReviewOptions, io: Io): MemoryCache | null {
+function cacheFor(job: LocalJob, model: Model, options: ReviewOptions, io: Io): MemoryCache | null {
   const folder = cacheFolder(io.env);
   if (folder === null) return null;
+  const { identity, settings, testRunner } = job;
   const { mode, strictness, draftEffort, reviewEffort } = settings;
   // Deleting an agent's folder takes back its answers.
   const answers = options.agent && statSync(path.resolve(io.cwd, options.agent), { throwIfNoEntry: false });
   const reviewer = [model.provider, model.id, options.agentCommand, answers && answers.birthtimeMs];
-  return new MemoryCache(folder, [identity, options.path, reviewer, mode, strictness, draftEffort, reviewEffort]);
+  // A test is written only when a candidate is new.
+  const tests = testRunner && settings.prove.map(({ run }) => run);
+  return new MemoryCache(folder, [
+    identity,
+    options.path,
+    reviewer,
+    mode,
+    strictness,
+    draftEffort,
+    reviewEffort,
+    tests,
+  ]);
 }
 
 /** Requests are predictable, so a change could bring the answers to its own review. */

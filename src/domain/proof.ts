@@ -28,3 +28,12 @@ export interface TestCommand {
 export function commandFor(commands: readonly TestCommand[], path: string): TestCommand | undefined {
   return commands.find((command) => command.covers(path));
 }
+
+const FAILURE_LINE = /^E\s|(?:Error|Exception)\b[^:]{0,40}:|^\W*(?:error|expected|actual|received)\b/i;
+
+/** The lines of a test's output that say how it failed, or all of them if none is recognised. */
+export function tellingLines(output: string): string[] {
+  const lines = output.split('\n');
+  const telling = lines.filter((line) => FAILURE_LINE.test(line));
+  return telling.length > 0 ? telling : lines;
+}

@@ -1,5 +1,6 @@
 import { CHECK_UNIT, type Dismissed, type Edit, type Finding, type Listed, type Location } from '../domain/finding.js';
-import { editsByFile, editsOf } from '../domain/fix.js';
+import { editsByFile, editsOf, linesOfFix } from '../domain/fix.js';
+import { tellingLines, type Proof } from '../domain/proof.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { SEVERITIES, type Severity } from '../domain/rubric.js';
 import { clip, compareText, counted } from '../domain/text.js';
@@ -22,10 +23,18 @@ export interface ShownCandidate {
   grounds: string;
   /** The proposed fix as the lines of a diff. Empty if there is none. */
   diff: string[];
+  /** The test that proves it, whole, and the gist of its failure. */
+  test: { path: string; lines: string[]; failure: string[] } | null;
 }
 
 const PLACES_SHOWN = 3;
 const FIX_LINES_SHOWN = 30;
+const FAILURE_LINES_SHOWN = 8;
+
+const PROOFS: Record<Proof['kind'], string> = {
+  regression: 'A test passes before this change and fails after it.',
+  cured: 'A test fails on this code and passes with the proposed fix.',
+};
 
 const DISMISSALS: Record<Dismissed['by'], string> = {
   settings: 'Left out by the settings',
@@ -49,6 +58,16 @@ export function toShow({ rubric }: ReviewRecord, candidate: Listed | Finding, gr
     quote: clip(quote.trim(), MAX_CHARS.quote).replaceAll('\t', ' '),
     grounds: oneLine(grounds, MAX_CHARS.reason),
     diff: 'edits' in candidate ? excerpt(diffOf(editsOf(candidate), location)) : [],
+    test: 'proof' in candidate && candidate.proof ? testOf(candidate.proof) : null,
+  };
+}
+
+function testOf({ path, test, output }: Proof): ShownCandidate['test'] {
+  const failure = tellingLines(output).map((line) => clip(line.trim(), MAX_CHARS.quote));
+  return {
+    path,
+    lines: linesOfFix(test),
+    failure: [...new Set(failure)].filter(Boolean).slice(0, FAILURE_LINES_SHOWN),
   };
 }
 
@@ -73,10 +92,11 @@ export function placeMark({ location, placement, citesSettings }: ShownCandidate
 }
 
 /** How we know of a finding, and where else it shows. */
-export function evidenceOf({ backed_by, why, code, tool, unit, also_at }: Finding): string {
+export function evidenceOf({ backed_by, why, code, tool, unit, also_at, proof }: Finding): string {
   const named = (name: string) => `\`${clip(name, MAX_CHARS.name)}\``;
   const places = also_at.map((location) => `\`${placeOf(location, MAX_CHARS.name)}\``);
   const known = [
+    proof && PROOFS[proof.kind],
     tool !== null && (unit === CHECK_UNIT ? `The check ${named(tool)} was run.` : `${named(tool)} reports it.`),
     backed_by.includes('detector') && `The line matches a known pattern${code === null ? '' : `, ${named(code)}`}.`,
     why || (backed_by.includes('triage') && 'A model confirmed it on a second reading.'),

@@ -57,7 +57,7 @@ async function headLines(path: string, { view, files }: FixContext): Promise<Map
 }
 
 /** As with a citation, the text is the evidence and the number only a hint. */
-export function place(edit: Edit, lines: ReadonlyMap<number, string>): Edit | null {
+function place(edit: Edit, lines: ReadonlyMap<number, string>): Edit | null {
   const length = edit.removed.length || edit.end_line - edit.line + 1;
   const fits = (start: number) =>
     edit.removed.every((text, index) => lines.get(start + index)?.trimEnd() === text.trimEnd());

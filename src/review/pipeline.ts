@@ -137,14 +137,15 @@ export async function runPipeline(job: Job, ports: Ports): Promise<Reviewed | Ha
 
   // Prove: a failing test for what triage has confirmed, where the team has asked for that.
   const bench = benchFor(job, redactor);
-  const proving = bench && { bench, units: asked.map(({ unit }) => unit), reviewer, budget, terms };
+  const fixing = { files, view, terms, detectors, redactor };
+  const proving = bench && { ...fixing, bench, units: asked.map(({ unit }) => unit), reviewer, budget };
   const proved = await prove(merged.candidates, proving);
   if (proved.pending.length > 0) return { kind: 'pending', requests: proved.pending };
 
   // Record: one decision for each candidate. The outcomes, the verdict and the gate follow from those.
   const failed = failedChecks(settings.checks, checks, proved.candidates, terms);
   const decided = decideAll([...proved.candidates, ...failed], files, terms);
-  const lists = await listDecisions(decided, earlier, { files, view, terms, detectors, redactor });
+  const lists = await listDecisions(decided, earlier, fixing);
   const unmerged = merged.setback && `Findings were not merged, so some may repeat. ${merged.setback.message}`;
   const calls = [...reviews, merged, proved].flatMap((step) => step.calls);
   const coverage = describeCoverage(files, reviews, lists.findings, rubric, terms.offline ? detectors : null);

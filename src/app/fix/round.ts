@@ -23,13 +23,22 @@ export function fixablesOf({ findings }: ReviewRecord): Finding[] {
   return findings.filter(({ edits, edits_checked }) => edits_checked && edits.length > 0);
 }
 
+/** Throws the reason for leaving a finding's fix out. `edits` are its own and those of the fixes before it. */
+export type Vet = (finding: Finding, edits: readonly Edit[]) => Promise<void>;
+
+interface Target {
+  head: Snapshot;
+  root: string;
+  rounds: RoundCount;
+  /** Has the last word on each fix. */
+  vet?: Vet | undefined;
+}
+
 /** Writes each fix to the work tree, whole or not at all. Of two that clash, the earlier wins. */
 export async function applyRound(
   fixables: readonly Finding[],
   { files }: ReviewRecord,
-  head: Snapshot,
-  root: string,
-  rounds: RoundCount,
+  { head, root, rounds, vet }: Target,
 ): Promise<Round> {
   const open = async (path: string) => {
     if (!files.some((file) => file.path === path && file.status === 'reviewed'))
@@ -41,7 +50,8 @@ export async function applyRound(
 
   const round: Round = { applied: [], refusals: [] };
   const writes = new Map<string, Write>();
-  for (const { location, edits, rule_id } of fixables) {
+  for (const finding of fixables) {
+    const { location, edits, rule_id } = finding;
     // Two fixes may need the very same edit, such as an import.
     const own = edits.filter(
       (edit) => !round.applied.some((other) => isDeepStrictEqual({ ...edit, rule_id: other.rule_id }, other)),
@@ -60,6 +70,8 @@ export async function applyRound(
           throw new Error('together with the other fixes it would break the file');
         planned.push({ path, file, bytes: file.encode(applyEdits(file.text, all)) });
       }
+      subject = cited;
+      await vet?.(finding, [...round.applied, ...own]);
       for (const write of planned) writes.set(write.path, write);
       round.applied.push(...own.map((edit) => ({ ...edit, rule_id })));
     } catch (error) {

@@ -1,14 +1,17 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
+import type { FixOptions } from '../fix.js';
 import type { Io } from '../io.js';
-import type { ReviewOptions } from '../review.js';
 import { addBranchOptions, addReviewerOptions } from './review.js';
 
 export function addFixCommand(program: Command, io: Io): void {
   const command = program
     .command('fix')
     .description('apply checked fixes to the work tree and review again, for at most two rounds');
-  addReviewerOptions(addBranchOptions(command)).action(async (options: ReviewOptions) => {
-    const { runFix } = await import('../fix.js');
-    await runFix(options, io);
-  });
+  const keepTests = new Option('--keep-tests', 'prove, and leave the tests in the work tree').implies({ prove: true });
+  addReviewerOptions(addBranchOptions(command))
+    .addOption(keepTests)
+    .action(async (options: FixOptions) => {
+      const { runFix } = await import('../fix.js');
+      await runFix(options, io);
+    });
 }

@@ -45,10 +45,9 @@ export function addBranchOptions(command: Command): Command {
 }
 
 export function addReviewerOptions(command: Command): Command {
-  return addModelOptions(command.optionsGroup('Who reviews, and how:')).option(
-    '--no-cache',
-    'neither reuse the last review of this change nor keep this one',
-  );
+  return addModelOptions(command.optionsGroup('Who reviews, and how:'))
+    .option('--prove', 'back findings with a failing test, written by the model and run in a sandbox')
+    .option('--no-cache', 'neither reuse the last review of this change nor keep this one');
 }
 
 function collect(value: string, earlier: string[] = []): string[] {

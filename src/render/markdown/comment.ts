@@ -8,7 +8,7 @@ import type { Remark } from '../remarks.js';
 import { placeMark, placeOf, type ShownCandidate } from '../shown-candidate.js';
 import { BLOCK_GAP, fit, folded, heading, renderBlock, SEVERITY_LABELS, titled, type Block } from './blocks.js';
 import { code, codeBlock, link, prose, tableHead, tableRow } from './escape.js';
-import { findingId } from './inline.js';
+import { findingId, testFold } from './inline.js';
 
 export interface CommentOptions {
   fileUrl(path: string, side: Side, line: number, endLine: number | null): string;
@@ -58,12 +58,14 @@ export function renderComment(record: ReviewRecord, options: CommentOptions): st
   const run = options.runUrl === null ? [] : [link('workflow run', options.runUrl)];
   const hint = hintOf(record, options);
   const footer = `<sub>${hint}${[prose(facts.answerer), ...facts.run, ...run].join(' · ')}</sub>`;
-  const { blocks, byPriority, findings } = layOut(facts, record, options);
 
   const page = (body: string[]) => `${[...top, ...body, footer].filter(Boolean).join(BLOCK_GAP)}\n`;
-  const whole = page(blocks.map((entry) => renderBlock(entry)));
+  const whole = page(layOut(facts, record, options).blocks.map((entry) => renderBlock(entry)));
   if (whole.length <= options.maxChars) return whole;
 
+  // One finding's test must not take the room of another finding.
+  const untested = facts.findings.map((finding) => ({ ...finding, test: null }));
+  const { blocks, byPriority, findings } = layOut({ ...facts, findings: untested }, record, options);
   const notices = [0, facts.findings.length].map((count) => page([shortened(count, options)]).length);
   const kept = fit(byPriority, options.maxChars - Math.max(...notices));
   const leftOut = findings.reduce((count, entry) => count - (kept.get(entry) ?? 0), facts.findings.length);
@@ -149,7 +151,7 @@ function coverage({ unreviewed, skipped, lesserDoubts }: Outline): Block {
 
 /** Paragraphs and no table, which a phone would have to scroll sideways. */
 function findingItem(finding: ShownCandidate, options: CommentOptions): string {
-  const { severity, rule, reason, quote, grounds, diff } = finding;
+  const { severity, rule, reason, quote, grounds, diff, test } = finding;
   const dismissal =
     options.commands && `To dismiss it, comment ${code(`/lazycoder dismiss ${findingId(finding)} reason`)}`;
   const small = [prose(grounds), dismissal].filter(Boolean).join('<br>');
@@ -159,6 +161,7 @@ function findingItem(finding: ShownCandidate, options: CommentOptions): string {
     quote && `> ${code(quote)}`,
     prose(reason),
     diff.length > 0 && renderBlock(folded('Proposed fix', [codeBlock(diff, 'diff')])),
+    testFold(test),
     small && `<sub>${small}</sub>`,
   ];
   return `${parts.filter(Boolean).join(BLOCK_GAP)}\n`;

@@ -3,7 +3,7 @@ import type { Dismissed, Edit, Finding, Note } from '../../domain/finding.js';
 import type { ReviewRecord } from '../../domain/record.js';
 import { shortSha } from '../figures.js';
 import { visible } from '../inert.js';
-import { dismissalOf, evidenceOf, toShow } from '../shown-candidate.js';
+import { dismissalOf, evidenceOf, toShow, type ShownCandidate } from '../shown-candidate.js';
 import { BLOCK_GAP, folded, renderBlock, SEVERITY_LABELS } from './blocks.js';
 import { code, codeBlock, fenced, MAX_BACKTICKS, prose } from './escape.js';
 
@@ -34,7 +34,7 @@ interface InlineOptions {
 export function renderInline(entry: Finding | Note, record: ReviewRecord, options: InlineOptions): string {
   const { commands, suggestion } = options;
   const isNote = 'shown' in entry;
-  const { severity, rule, reason, grounds, diff } = toShow(record, entry, isNote ? NO_EFFECT : evidenceOf(entry));
+  const { severity, rule, reason, grounds, diff, test } = toShow(record, entry, isNote ? NO_EFFECT : evidenceOf(entry));
   const dismissal = commands && `To dismiss it, reply ${code(`/lazycoder dismiss ${findingId(entry)} reason`)}`;
   const footer = [prose(grounds), dismissal].filter(Boolean).join('<br>');
   const parts = [
@@ -43,9 +43,21 @@ export function renderInline(entry: Finding | Note, record: ReviewRecord, option
     suggestion && travelsIntact(suggestion)
       ? fenced(suggestion.added, 'suggestion')
       : diff.length > 0 && `Proposed fix:${BLOCK_GAP}${codeBlock(diff, 'diff')}`,
+    testFold(test),
     footer && `<sub>${footer}</sub>`,
   ];
   return `${parts.filter(Boolean).join(BLOCK_GAP)}\n`;
+}
+
+/** A finding's test, ready to copy. Empty if there is none. */
+export function testFold(test: ShownCandidate['test']): string {
+  if (!test) return '';
+  const parts = [
+    `Save it as ${code(test.path)}.`,
+    codeBlock(test.lines, 'text'),
+    ...(test.failure.length > 0 ? ['It fails with:', codeBlock(test.failure, 'text')] : []),
+  ];
+  return renderBlock(folded('🧪 Proved by a failing test', [parts.join(BLOCK_GAP)]));
 }
 
 /** The comment of a finding that no longer stands. Its suggestion becomes plain code, which cannot be applied. */

@@ -2,7 +2,7 @@ import { gatesMet } from '../../domain/gate.js';
 import type { ReviewRecord, Verdict } from '../../domain/record.js';
 import { clip, counted, grouped } from '../../domain/text.js';
 import { shortSha } from '../figures.js';
-import { inertLine } from '../inert.js';
+import { inertCode, inertLine } from '../inert.js';
 import { outline, TITLES } from '../outline.js';
 import { remarkText } from '../remarks.js';
 import { placeMark, placeOf, type ShownCandidate } from '../shown-candidate.js';
@@ -62,8 +62,12 @@ export function renderTerminal(record: ReviewRecord, { color, width }: TerminalO
 }
 
 function findingLines(finding: ShownCandidate, paint: Palette, width: number): string[] {
-  const { severity, rule, location, quote, reason, grounds, diff } = finding;
+  const { severity, rule, location, quote, reason, grounds, diff, test } = finding;
   const label = paint[SEVERITY_PAINT[severity]](severity);
+  const listing = (title: string, lines: string[]) =>
+    lines.length === 0
+      ? []
+      : [INDENT + inertLine(title), ...lines.map((line) => inertCode(INDENT + INDENT + line).trimEnd())];
   const gutter = paint.dim(`${location.line} │`);
   return [
     `${paint.bold(inertLine(place(finding)))}  ${label}  ${inertLine(rule)}`,
@@ -71,6 +75,9 @@ function findingLines(finding: ShownCandidate, paint: Palette, width: number): s
     ...wrap(reason, width, INDENT),
     ...wrap(grounds, width, INDENT).map(paint.dim),
     ...(diff.length === 0 ? [] : ['Proposed fix:', ...paintDiff(diff, paint)]).map((line) => INDENT + line),
+    ...(test
+      ? [...listing(`Failing test, ${test.path}:`, test.lines), ...listing('It fails with:', test.failure)]
+      : []),
   ];
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Edit } from '../../domain/finding.js';
 import type { TestCommand, TestFile } from '../../domain/proof.js';
 import { describeIssue } from '../../domain/schema-issue.js';
 import type { Reading } from '../ask/conversation.js';
@@ -8,7 +9,6 @@ import { anyCase, strictTool } from '../ask/tools.js';
 import type { Candidate } from '../candidate.js';
 import type { Tool } from '../ports/model.js';
 import { describeCandidate } from '../triage/prompt.js';
-import type { Replacements } from '../ports/test-runner.js';
 
 export const SUBMIT_TEST = 'submit_test';
 export const SUBMIT_AUDIT = 'submit_audit';
@@ -51,12 +51,12 @@ The review has confirmed the defect below. Write one small test file that fails 
 
 If no test can show the harm, as with a misleading name, or if the change evidently means this behaviour, give "" as the path.`;
 
-export function provePrompt(candidate: Candidate, command: TestCommand, fixed: Replacements | null): string {
+export function provePrompt(candidate: Candidate, command: TestCommand, fix: readonly Edit[]): string {
   return [
     PROVE,
     `## The defect\n${describeCandidate(candidate)}`,
     `## What triage found\n${fence(candidate.triage?.why ?? '')}`,
-    `## The proposed fix\n${fixed ? fence(JSON.stringify(candidate.triage?.edits)) : 'There is none, so the test must pass before the change.'}`,
+    `## The proposed fix\n${fix.length > 0 ? fence(JSON.stringify(fix)) : 'There is none, so the test must pass before the change.'}`,
     `## The command\nIt runs at the root of the repository, with the file's path in $TEST.\n${fence(command.run)}`,
     `Call ${SUBMIT_TEST}.`,
   ].join('\n\n');
@@ -78,7 +78,13 @@ Someone wrote the test below to prove a defect of this change. If you accept it,
 - "intended": it pins behaviour that the change evidently sets out to alter, or a trade-off that the author chose. That is a difference, and no defect.
 - "nothing": it fails for another reason than the finding gives; or it reads the source's text, mocks the faulty part or depends on a private detail that was merely renamed; or the old side has the same fault.`;
 
-export function auditPrompt(candidate: Candidate, file: TestFile, output: string, baseOutput: string | null): string {
+export function auditPrompt(
+  candidate: Candidate,
+  file: TestFile,
+  output: string,
+  baseOutput: string | null,
+  fix: readonly Edit[],
+): string {
   return [
     AUDIT,
     `## The finding\n${describeCandidate(candidate)}`,
@@ -86,7 +92,7 @@ export function auditPrompt(candidate: Candidate, file: TestFile, output: string
     `## Its failure after the change\n${fence(output)}`,
     baseOutput === null
       ? 'It passes before the change.'
-      : `## Its failure before the change\n${fence(baseOutput)}\n\nIt passes once the proposed fix is applied.`,
+      : `## Its failure before the change\n${fence(baseOutput)}\n\n## The fix with which it passes\n${fence(JSON.stringify(fix))}`,
     `Call ${SUBMIT_AUDIT}.`,
   ].join('\n\n');
 }

@@ -1,6 +1,5 @@
 import type { ZodType } from 'zod';
 import { DETECTOR_UNIT, type Edit } from '../../domain/finding.js';
-import { applyEdits, editsByFile, linesOfFix } from '../../domain/fix.js';
 import { commandFor, type Proof, type TestCommand, type TestFile } from '../../domain/proof.js';
 import type { Lookup } from '../../domain/record.js';
 import { SEVERITIES, severityOf } from '../../domain/rubric.js';
@@ -13,10 +12,9 @@ import { changePrompt } from '../ask/prompt.js';
 import { promptBytes, type Reviewer } from '../ask/reviewer.js';
 import { withProof, type Candidate } from '../candidate.js';
 import { withDuplicates } from '../causes.js';
-import { decide, type Terms } from '../decide.js';
-import { place } from '../edits.js';
+import { decide } from '../decide.js';
+import { checkFix, type FixContext } from '../edits.js';
 import type { Model, Pending } from '../ports/model.js';
-import type { Replacements } from '../ports/test-runner.js';
 import { unitFor, type Unit } from '../unit.js';
 import {
   auditPrompt,
@@ -37,13 +35,15 @@ const LONGEST_TEST = 8000;
 /** Nothing that a shell or a test runner would read as more than a path, and no hidden file, which tools act on. */
 const PLAIN_PATH = /^(?!.{201})(?:\w[\w.@+-]*\/)*\w[\w.@+-]*$/;
 
-interface Proving {
+/** What would be altered on its way into a comment, so that the author's copy would not be the test that ran. */
+const UNCOPIABLE = /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]|<!--|##\[/u;
+
+interface Proving extends FixContext {
   bench: Bench;
   /** Those that this run asked about. A note of any other has had its chance. */
   units: readonly Unit[];
   reviewer: Reviewer | null;
   budget: Budget;
-  terms: Terms;
 }
 
 interface Proved {
@@ -59,7 +59,8 @@ interface Case {
   candidate: Candidate;
   unit: Unit;
   command: TestCommand;
-  fixed: Replacements | null;
+  /** The very edits that the finding will offer. */
+  fix: Edit[];
 }
 
 interface Attempt {
@@ -107,13 +108,14 @@ export async function prove(given: Candidate[], proving: Proving | null): Promis
 }
 
 /** The test of an earlier finding, on this commit. It backs the finding again only if it fails as it did when audited. */
-async function runAgain(candidate: Candidate, { bench, terms }: Proving): Promise<Candidate> {
+async function runAgain(candidate: Candidate, proving: Proving): Promise<Candidate> {
+  const { bench, terms } = proving;
   const { earlier, location, proof } = candidate;
   const command = commandFor(bench.commands, location.file);
   if (proof || !earlier?.proof || !command || decide(candidate, terms).kind === 'dismissed') return candidate;
 
   const trial = new Trial(bench, command, location.file);
-  const result = await trial.of(earlier.proof, await withFix(earlier.edits, bench));
+  const result = await trial.of(earlier.proof, (await checkFix(earlier.edits, location, proving)).edits);
   if (result.kind === 'passes' && (await trial.isGreen(earlier.proof)))
     return { ...candidate, earlier: { ...earlier, testPasses: true } };
   if (!('baseOutput' in result) || !isSameFailure(result.output, earlier.proof.output)) return candidate;
@@ -127,7 +129,8 @@ async function runAgain(candidate: Candidate, { bench, terms }: Proving): Promis
 }
 
 /** The new findings and notes that triage confirmed, worst first. */
-async function casesOf(candidates: readonly Candidate[], { bench, units, terms }: Proving): Promise<Case[]> {
+async function casesOf(candidates: readonly Candidate[], proving: Proving): Promise<Case[]> {
+  const { bench, units, terms } = proving;
   const linked = withDuplicates(candidates, terms);
   const cases: (Case & { rank: number })[] = [];
   for (const [index, candidate] of candidates.entries()) {
@@ -137,33 +140,19 @@ async function casesOf(candidates: readonly Candidate[], { bench, units, terms }
     if (triage?.truth !== 'confirmed' || earlier || !unit || !command || (kind !== 'finding' && kind !== 'note'))
       continue;
     const weight = SEVERITIES.indexOf(severityOf(terms.rubric, rule_id)) + (kind === 'note' ? SEVERITIES.length : 0);
-    const fixed = await withFix(triage.edits, bench);
-    cases.push({ candidate, unit, command, fixed, rank: 2 * weight - triage.confidence });
+    const { edits: fix } = await checkFix(triage.edits, location, proving);
+    cases.push({ candidate, unit, command, fix, rank: 2 * weight - triage.confidence });
   }
   return cases.sort((a, b) => a.rank - b.rank);
 }
 
-/** The files that a fix edits, as it would leave them. Null unless every edit has its place. */
-async function withFix(proposed: readonly Edit[], { sources }: Bench): Promise<Replacements | null> {
-  const fixed = new Map<string, string>();
-  for (const [path, edits] of editsByFile(proposed)) {
-    const file = await sources.head.read(path);
-    if (file.kind !== 'text') return null;
-    const lines = new Map(linesOfFix(file.text).map((text, index) => [index + 1, text]));
-    const placed = edits.flatMap((edit) => place(edit, lines) ?? []);
-    if (placed.length < edits.length) return null;
-    fixed.set(path, applyEdits(file.text, placed));
-  }
-  return fixed.size > 0 ? fixed : null;
-}
-
-function openingPrompt({ candidate, unit, command, fixed }: Case, reviewer: Reviewer): string {
-  return `${changePrompt(unit, reviewer)}\n\n${provePrompt(candidate, command, fixed)}`;
+function openingPrompt({ candidate, unit, command, fix }: Case, reviewer: Reviewer): string {
+  return `${changePrompt(unit, reviewer)}\n\n${provePrompt(candidate, command, fix)}`;
 }
 
 /** The model writes a test, code runs it, and a fresh reader says whether its failure is the harm that was claimed. */
 async function attempt(one: Case, reviewer: Reviewer, bench: Bench): Promise<Attempt> {
-  const { candidate, unit, command, fixed } = one;
+  const { candidate, unit, command, fix } = one;
   const trial = new Trial(bench, command, candidate.location.file);
   const writer = new Conversation(reviewer);
   const state: Attempt = { proof: null, calls: [], lookups: [], setback: null, unloadable: false };
@@ -193,7 +182,7 @@ async function attempt(one: Case, reviewer: Reviewer, bench: Bench): Promise<Att
       continue;
     }
 
-    const result = await trial.of(file, fixed);
+    const result = await trial.of(file, fix);
     const steady = (name: string, output: string) =>
       bench.runner.firstSeen(JSON.stringify([command.run, file, result.kind, name]), output);
     const output = await steady('output', result.output);
@@ -204,7 +193,7 @@ async function attempt(one: Case, reviewer: Reviewer, bench: Bench): Promise<Att
     }
 
     const baseOutput = result.baseOutput && (await steady('base', result.baseOutput));
-    const task = `${changePrompt(unit, reviewer)}\n\n${auditPrompt(candidate, file, output, baseOutput)}`;
+    const task = `${changePrompt(unit, reviewer)}\n\n${auditPrompt(candidate, file, output, baseOutput, fix)}`;
     const audit = await ask(new Conversation(reviewer), task, SUBMIT_AUDIT, auditSchema);
     if (audit?.shows === 'harm') return { ...state, proof: { kind: result.kind, ...file, output } };
     // No better test makes a defect of what was meant.
@@ -225,6 +214,8 @@ async function objectionTo({ path, test }: TestFile, { sources, redactor }: Benc
       return 'Its path is taken, or leads through a file or a link. Choose a new one.';
   }
   if (test.length > LONGEST_TEST) return `It is longer than ${grouped(LONGEST_TEST)} characters.`;
+  if (UNCOPIABLE.test(test))
+    return 'It holds an invisible character, "<!--" or "##[", which a comment cannot show as it is. Write that with an escape.';
   // The record must hold the very text that ran.
   if ((await redactor.text(test)) !== test) return 'It holds what looks like a secret. Use an evident placeholder.';
   return null;

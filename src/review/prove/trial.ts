@@ -1,5 +1,7 @@
 import type { Change } from '../../domain/change.js';
-import type { Proof, TestCommand, TestFile } from '../../domain/proof.js';
+import type { Edit } from '../../domain/finding.js';
+import { applyEdits, editsByFile } from '../../domain/fix.js';
+import { tellingLines, type Proof, type TestCommand, type TestFile } from '../../domain/proof.js';
 import type { ReviewSettings } from '../../domain/review-settings.js';
 import { collapseSpace } from '../../domain/text.js';
 import type { Redactor } from '../ports/detectors.js';
@@ -37,6 +39,16 @@ export function benchFor({ change, base, head, settings, testRunner }: Subject, 
   };
 }
 
+/** The files of the head that checked edits touch, as those would leave them. */
+async function withEdits(edits: readonly Edit[], { sources }: Bench): Promise<Replacements> {
+  const edited = new Map<string, string>();
+  for (const [path, own] of editsByFile(edits)) {
+    const file = await sources.head.read(path);
+    if (file.kind === 'text') edited.set(path, applyEdits(file.text, own));
+  }
+  return edited;
+}
+
 interface Observed {
   outcome: 'passed' | 'failed' | 'unloadable' | 'stopped';
   /** Masked and shortened. */
@@ -72,7 +84,6 @@ const LOAD_FAILURE =
 /** No language can parse a file that starts so. Its text and its line numbers are all still there. */
 const UNPARSABLE = ')]} ';
 
-const FAILURE_LINE = /^E\s|(?:Error|Exception)\b[^:]{0,40}:|^\W*(?:error|expected|actual|received)\b/i;
 const INCIDENTAL = /:\d+(?::\d+)?|\bline \d+|\b0x[\da-f]+|\d+(?:\.\d+)? ?m?s\b|duration_ms:? [\d.]+|\/tmp\/\S+/g;
 
 const SHOWN = { first: 1500, last: 2500 };
@@ -95,17 +106,18 @@ export class Trial {
     return this.secondsLeft > 0;
   }
 
-  /** `fixed` has the head's files with the proposed fix applied, if there is one. */
-  async of(test: TestFile, fixed: Replacements | null): Promise<TrialResult> {
+  /** `fix` is the finding's checked edits, which may be none. */
+  async of(test: TestFile, fix: readonly Edit[]): Promise<TrialResult> {
     const head = await this.observe(test, 'head');
     if (head.outcome !== 'failed') return { ...head, kind: head.outcome === 'passed' ? 'passes' : head.outcome };
 
     const base = await this.observe(test, 'base');
     if (base.outcome === 'stopped') return { ...base, kind: 'stopped' };
     const isRegression = base.outcome === 'passed';
+    const fixed = await withEdits(fix, this.bench);
     if (!isRegression) {
       // A test of new code fails on the base too, but for another reason.
-      if (!fixed || isSameFailure(base.output, head.output)) return { ...base, kind: 'both-sides' };
+      if (fixed.size === 0 || isSameFailure(base.output, head.output)) return { ...base, kind: 'both-sides' };
       const cured = await this.observe(test, 'head', fixed);
       if (cured.outcome !== 'passed') return { ...cured, kind: 'uncured' };
     }
@@ -118,15 +130,16 @@ export class Trial {
     return { ...head, kind: isRegression ? 'regression' : 'cured', baseOutput: isRegression ? null : base.output };
   }
 
-  /** Whether the test passes on the head with these files replaced, and by running the code: a skip is no pass. */
-  async isGreen(test: TestFile, replaced = UNTOUCHED): Promise<boolean> {
+  /** Whether the test passes on the head with these edits, and by running the code: a skip is no pass. */
+  async isGreen(test: TestFile, edits: readonly Edit[] = []): Promise<boolean> {
+    const replaced = await withEdits(edits, this.bench);
     if ((await this.observe(test, 'head', replaced)).outcome !== 'passed') return false;
     const { outcome } = await this.withoutCode(test, 'head', replaced);
     return outcome === 'failed' || outcome === 'unloadable';
   }
 
   /** The control: a test that passes when the changed code cannot run has at most read its text. */
-  private async withoutCode(test: TestFile, side: Side, replaced: Replacements | null = null): Promise<Observed> {
+  private async withoutCode(test: TestFile, side: Side, replaced = UNTOUCHED): Promise<Observed> {
     const broken = new Map(replaced);
     for (const path of new Set([this.file, ...this.bench.changed.filter((path) => this.command.covers(path))])) {
       const file = await this.bench.sources[side].read(path);
@@ -153,11 +166,7 @@ export class Trial {
 
 /** Whether two outputs tell of one failure, positions and times aside. */
 export function isSameFailure(a: string, b: string): boolean {
-  const essenceOf = (output: string) => {
-    const lines = output.split('\n');
-    const telling = lines.filter((line) => FAILURE_LINE.test(line));
-    return collapseSpace((telling.length > 0 ? telling : lines).join('\n').replace(INCIDENTAL, ''));
-  };
+  const essenceOf = (output: string) => collapseSpace(tellingLines(output).join('\n').replace(INCIDENTAL, ''));
   return essenceOf(a) === essenceOf(b);
 }
 
