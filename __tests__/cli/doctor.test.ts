@@ -133,7 +133,8 @@ describe('the workflow', () => {
   const input = (line) => [KEY, `${KEY}\n          ${line}`];
   const remarksOn = async (text) =>
     resultsIn(await doctor(['--json', '--offline'], { files: { [WORKFLOW]: text } }), 'workflow');
-  const edited = (edits) => edits.reduce((text, [from, to]) => text.replace(from, () => to), starter);
+  const plain = hosted(examples.find(({ text }) => !text.includes('commands:')).text);
+  const edited = (edits) => edits.reduce((text, [from, to]) => text.replace(from, () => to), plain);
 
   test.each(examples.filter(({ text }) => text.includes('/lazycoder@')))('of $name is sound', async ({ text }) => {
     const remarks = await remarksOn(hosted(text));
@@ -147,7 +148,7 @@ describe('the workflow', () => {
     const remarks = await remarksOn(released);
     expect(remarks).toEqual([expect.stringMatching(/^warning .*edited, labeled, unlabeled cancels the review/)]);
     const [advised] = /\$\{\{.*\}\}/.exec(remarks[0]);
-    expect(released.replace('true', () => advised)).toBe(starter);
+    expect(released.replace('true', () => advised)).toBe(plain);
   });
 
   test.each([

@@ -94,8 +94,8 @@ test.each(selfContained.filter((example) => !hasCommands(example)))(
   },
 );
 
-test('the documented workflow with commands, as written, blocks a change until a maintainer accepts it', async () => {
-  const { text } = selfContained.find(hasCommands);
+test('the documented workflow with commands, given a gate, blocks a change until a maintainer accepts it', async () => {
+  const text = `${selfContained.find(hasCommands).text}          fail-on: block\n`;
   const review = await openReview({ after: INJECTION });
   const { github } = review;
   expect(await runWorkflow(review, text)).toMatchObject({ status: 1 });
