@@ -21,7 +21,21 @@ const LAYERS = {
   evals: ['domain', 'install', 'diff', 'render', 'review', 'settings', 'sources', 'store', 'app'],
   'pull-request': ['domain', 'render', 'review', 'settings', 'github', 'app'],
   action: ['domain', 'install', 'render', 'settings', 'store', 'github', 'app', 'pull-request'],
-  cli: ['domain', 'install', 'diff', 'render', 'review', 'settings', 'sources', 'store', 'app', 'evals'],
+  team: ['domain', 'render', 'review', 'settings', 'detectors', 'github', 'app', 'pull-request'],
+  cli: [
+    'domain',
+    'install',
+    'diff',
+    'render',
+    'review',
+    'settings',
+    'sources',
+    'store',
+    'github',
+    'app',
+    'evals',
+    'team',
+  ],
 };
 
 /** Folders that are functions of their arguments: no files, network, environment or clock. */

@@ -1,4 +1,4 @@
-import { inlinePayload, reviewPayload } from './github-payloads.js';
+import { inlinePayload, reactionPayload, reviewPayload } from './github-payloads.js';
 import { ok, page, refusal, remove, REPO } from './github-responses.js';
 
 const isText = (body) => Boolean(body) && body.length <= 65_536;
@@ -9,7 +9,7 @@ const unprocessable = (message) => refusal(422, 'Unprocessable Entity', [message
  * patches that GitHub shows have places, so a file whose diff is too large has none.
  */
 export function inlineRoutes(github, changedFiles) {
-  const byId = (id) => github.inline.find((comment) => comment.id === Number(id));
+  const byId = (id) => github.pulls.flatMap(({ inline }) => inline).find((comment) => comment.id === Number(id));
 
   function createReview({ body: { comments = [], ...review }, token }) {
     if (review.event === 'APPROVE') return unprocessable('GitHub Actions is not permitted to approve pull requests.');
@@ -27,7 +27,11 @@ export function inlineRoutes(github, changedFiles) {
     [`POST ${REPO}/pulls/{pull_number}/reviews`]: { needs: 'pull-requests: write', answer: createReview },
     [`GET ${REPO}/pulls/{pull_number}/comments`]: {
       needs: 'pull-requests: read',
-      answer: ({ url }) => page(url, github.inline, inlinePayload),
+      answer: ({ url, params }) => page(url, github.numbered(params.pull_number).inline, inlinePayload),
+    },
+    [`GET ${REPO}/pulls/comments/{comment_id}/reactions`]: {
+      needs: 'pull-requests: read',
+      answer: ({ url, params }) => page(url, byId(params.comment_id).reactions ?? [], reactionPayload),
     },
     [`PATCH ${REPO}/pulls/comments/{comment_id}`]: {
       needs: 'pull-requests: write',

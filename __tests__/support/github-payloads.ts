@@ -83,10 +83,14 @@ export function pullPayload(pull, changedFiles) {
   return {
     ...node(3),
     ...urls('comments commits diff issue patch review_comment review_comments statuses'),
-    ...filled('assignee auto_merge closed_at merge_commit_sha mergeable merged_at merged_by milestone', null),
+    ...filled('assignee auto_merge merge_commit_sha mergeable merged_by milestone', null),
     ...filled('additions comments commits deletions review_comments', 0),
-    ...filled('locked maintainer_can_modify merged', false),
-    ...filled('created_at updated_at', DATE),
+    ...filled('locked maintainer_can_modify', false),
+    merged: Boolean(pull.merged),
+    created_at: pull.openedAt ?? DATE,
+    updated_at: pull.updatedAt ?? pull.closedAt ?? pull.openedAt ?? DATE,
+    closed_at: pull.closedAt ?? null,
+    merged_at: pull.merged ? pull.closedAt : null,
     _links: filled('comments commits html issue review_comment review_comments self statuses', { href: SOMEWHERE }),
     number: pull.number,
     state: pull.state,
@@ -106,7 +110,7 @@ export function pullPayload(pull, changedFiles) {
 export function eventPayload(pull, changedFiles) {
   return {
     action: 'synchronize',
-    number: PULL_NUMBER,
+    number: pull.number,
     pull_request: pullPayload(pull, changedFiles),
     repository: repositoryPayload(REPOSITORY),
     sender: userPayload(pull.author),
@@ -205,7 +209,7 @@ export function reviewPayload({ id, author, body, commit_id }) {
   };
 }
 
-export function inlinePayload({ id, author, body, path, line, side, commit_id, in_reply_to_id }) {
+export function inlinePayload({ id, author, body, path, line, side, commit_id, in_reply_to_id, reactions = [] }) {
   return {
     ...commentPayload({ id, author, body }),
     ...urls('pull_request'),
@@ -218,7 +222,16 @@ export function inlinePayload({ id, author, body, path, line, side, commit_id, i
     line,
     side,
     in_reply_to_id,
+    reactions: {
+      ...filled('+1 -1 laugh confused heart hooray eyes rocket', 0),
+      url: SOMEWHERE,
+      total_count: reactions.length,
+    },
   };
+}
+
+export function reactionPayload({ author, content }) {
+  return { id: 9, node_id: 'N9', user: author === null ? null : userPayload(author), content, created_at: DATE };
 }
 
 /** Every writer claims to be the owner, since nothing may rest on that field. */
@@ -229,7 +242,7 @@ export function commentEventPayload(pull, comment) {
     comment: { ...(onLine ? inlinePayload(comment) : commentPayload(comment)), author_association: 'OWNER' },
     ...(onLine
       ? { pull_request: pullPayload(pull, undefined) }
-      : { issue: { number: PULL_NUMBER, pull_request: { url: SOMEWHERE } } }),
+      : { issue: { number: pull.number, pull_request: { url: SOMEWHERE } } }),
     repository: repositoryPayload(REPOSITORY),
     sender: userPayload(comment.author),
   };

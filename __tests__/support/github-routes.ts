@@ -5,8 +5,8 @@ import { ok, page, refusal, remove, REPO } from './github-responses.js';
 
 /** Each route under its name in GitHub's OpenAPI description, with the permission that it needs. */
 export function githubRoutes(github, objects) {
-  const { pull, limits, comments } = github;
-  const changedFiles = () => objects.files(pull.baseSha, pull.head);
+  const { limits } = github;
+  const changedFiles = () => objects.files(github.pull.baseSha, github.pull.head);
 
   function diff(base, head) {
     const body = objects.diff(base, head);
@@ -38,26 +38,26 @@ export function githubRoutes(github, objects) {
     [`GET ${REPO}/pulls/{pull_number}`]: {
       needs: 'pull-requests: read',
       answer: ({ wantsDiff }) =>
-        wantsDiff ? diff(pull.baseSha, pull.head) : ok(payloads.pullPayload(pull, changedFiles().length)),
+        wantsDiff
+          ? diff(github.pull.baseSha, github.pull.head)
+          : ok(payloads.pullPayload(github.pull, changedFiles().length)),
     },
     [`GET ${REPO}/pulls`]: {
       needs: 'pull-requests: read',
       answer: ({ url }) => {
-        const { state, head } = Object.fromEntries(url.searchParams);
+        const { state, head, sort } = Object.fromEntries(url.searchParams);
         const all = github.pulls.map((one) => payloads.pullPayload(one, undefined));
+        if (sort === 'updated') all.sort((a, b) => b.updated_at.localeCompare(a.updated_at));
         return page(
           url,
-          all.filter((one) => one.state === state && one.head.label === head),
+          all.filter((one) => [one.state, 'all'].includes(state) && [one.head.label, undefined].includes(head)),
           (one) => one,
         );
       },
     },
     [`GET ${REPO}/issues/{issue_number}/events`]: {
       needs: 'pull-requests: read',
-      answer: ({ url, params }) => {
-        const { events } = github.pulls.find(({ number }) => number === Number(params.issue_number));
-        return page(url, events, payloads.labelEventPayload);
-      },
+      answer: ({ url, params }) => page(url, github.numbered(params.issue_number).events, payloads.labelEventPayload),
     },
     [`GET ${REPO}/pulls/{pull_number}/files`]: {
       needs: 'pull-requests: read',
@@ -86,7 +86,7 @@ export function githubRoutes(github, objects) {
       needs: 'contents: read',
       answer: ({ params }) => {
         const ref = decodeURIComponent(params.ref);
-        const onto = github.pulls.find(({ baseBranch }) => ref === `heads/${baseBranch}`);
+        const onto = [github.pull, ...github.pulls].find(({ baseBranch }) => ref === `heads/${baseBranch}`);
         return onto ? ok(payloads.refPayload(ref, onto.base)) : refusal(404, 'Not Found');
       },
     },
@@ -109,7 +109,7 @@ export function githubRoutes(github, objects) {
     },
     [`GET ${REPO}/issues/{issue_number}/comments`]: {
       needs: 'pull-requests: read',
-      answer: ({ url }) => page(url, comments, payloads.commentPayload),
+      answer: ({ url, params }) => page(url, github.numbered(params.issue_number).comments, payloads.commentPayload),
     },
     [`POST ${REPO}/issues/{issue_number}/comments`]: {
       needs: 'pull-requests: write',
@@ -118,14 +118,14 @@ export function githubRoutes(github, objects) {
     [`PATCH ${REPO}/issues/comments/{comment_id}`]: {
       needs: 'pull-requests: write',
       answer: ({ params, body }) => {
-        const comment = comments.find(({ id }) => id === Number(params.comment_id));
+        const comment = github.comments.find(({ id }) => id === Number(params.comment_id));
         if (!comment) return refusal(404, 'Not Found');
         return write((text) => Object.assign(comment, { body: text }), body, 200);
       },
     },
     [`DELETE ${REPO}/issues/comments/{comment_id}`]: {
       needs: 'pull-requests: write',
-      answer: ({ params }) => remove(comments, params.comment_id),
+      answer: ({ params }) => remove(github.comments, params.comment_id),
     },
     'GET /user': {
       answer: ({ token }) =>

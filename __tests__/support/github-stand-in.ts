@@ -46,7 +46,7 @@ const LIMITS = {
 };
 
 /**
- * GitHub's API on loopback, for one pull request between two commits of the repository in `directory`.
+ * GitHub's API on loopback, for a pull request between two commits of the repository in `directory`.
  * `pull`, `limits`, `roles` and both lists of comments may be changed while it runs; `requests` logs each request with its response.
  */
 export async function startGitHub({ directory, base, head, enterprise = false, limits = {}, ...pull }) {
@@ -68,14 +68,19 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
     serverUrl,
     apiUrl: enterprise ? `${serverUrl}/api/v3` : serverUrl,
     pull: addPull(pull),
-    /** With those that `addPull` opens, which serve only to stack it on. */
+    /** With those that `addPull` opens. They can be listed with their comments; all else is of `pull`. */
     pulls,
     addPull,
+    numbered: (number) => pulls.find((one) => one.number === Number(number)),
     limits: { ...LIMITS, ...limits },
     roles: { ...ROLES },
-    comments: [],
+    get comments() {
+      return github.pull.comments;
+    },
     /** Comments on lines, replies included. The first of a thread says whether that is `resolved`. */
-    inline: [],
+    get inline() {
+      return github.pull.inline;
+    },
     reviews: [],
     statuses: [],
     issues: [],
@@ -100,6 +105,7 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
       github.inline.push({ commit_id: github.pull.head, ...fields, id: ++lastCommentId, author, resolved: false });
       return github.inline.at(-1);
     },
+    react: (author, comment, content) => (comment.reactions ??= []).push({ author, content }),
     addReply: (author, { id, path, line, side }, body) =>
       github.addInline(author, { path, line, side, body, in_reply_to_id: id }),
     /**
@@ -165,7 +171,8 @@ export async function startGitHub({ directory, base, head, enterprise = false, l
     if (!headers['user-agent']) return refusal(403, 'Please make sure your request has a User-Agent header');
     if (!token) return refusal(401, 'Bad credentials');
     const numbered = route?.endsWith('/{issue_number}') ? [{ number: Number(params.issue_number) }] : [github.pull];
-    if (!route || !isOurs(params, route.endsWith('/events') ? pulls : numbered)) return refusal(404, 'Not Found');
+    if (!route || !isOurs(params, /^GET .*(events|comments)$/.test(route) ? pulls : numbered))
+      return refusal(404, 'Not Found');
     const { needs, answer: respond } = routes[route];
     if (needs && !token.permissions.includes(needs)) return refusal(403, 'Resource not accessible by integration');
     try {
@@ -185,6 +192,8 @@ function pullRequest({ head, ...fields }) {
   return {
     labels: [],
     events: [],
+    comments: [],
+    inline: [],
     ...PULL,
     ...fields,
     baseSha: fields.base,
@@ -199,7 +208,7 @@ function pullRequest({ head, ...fields }) {
 }
 
 function isOurs({ owner, repo, pull_number, issue_number }, pulls) {
-  const number = Number(pull_number ?? issue_number ?? PULL_NUMBER);
+  const number = Number(pull_number ?? issue_number ?? pulls[0].number);
   return owner === undefined || (`${owner}/${repo}` === REPOSITORY && pulls.some((pull) => pull.number === number));
 }
 

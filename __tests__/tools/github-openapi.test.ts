@@ -4,6 +4,7 @@ import path from 'node:path';
 import { githubRoutes } from '../support/github-routes.js';
 import { manyFiles } from '../support/github-pull.js';
 import { ROOT } from '../support/run-action.js';
+import { runCli } from '../support/run-cli.js';
 import { openReview, searchingFor } from '../support/github-review.js';
 
 const installed = createRequire(path.join(ROOT, '.tools', 'openapi', 'package.json'));
@@ -132,6 +133,9 @@ test("the Action's requests and the stand-in's responses are GitHub's, on every 
   github.pull.baseBranch = 'below';
   github.label('owner', 'lazycoder:off', github.addPull({ headBranch: 'below' }));
   await run();
+  github.react('maintainer', github.inline[0], '-1');
+  const learn = ['learn', '--repo', 'acme/shop', '--since', '2026-01-01', '--agent', 'agent'];
+  await runCli(learn, { env: { GITHUB_API_URL: github.apiUrl, GH_TOKEN: 'personal-token' } });
   expect(problemsIn(github.requests, requestViolations)).toEqual([]);
 
   const queries = github.received(/graphql$/).filter(({ response }) => response.status === 200);

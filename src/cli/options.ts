@@ -42,10 +42,19 @@ export function addSettingOptions(command: Command, flags = settingFlags()): Com
   return command.option('--config <path>', CONFIG_HELP);
 }
 
+function alone(flags: string, description: string, ...others: string[]): Option {
+  return new Option(flags, description).conflicts(others);
+}
+
 /** The flags of every command that reviews. */
 export function addModelOptions(command: Command, flags = settingFlags()): Command {
-  const alone = (flags: string, description: string, ...others: string[]) =>
-    new Option(flags, description).conflicts(others);
+  return addAnswerOptions(command, flags).addOption(
+    alone('--offline', 'run the detectors alone; never approves', 'agent', 'agentCommand', 'journal'),
+  );
+}
+
+/** The flags that say who answers. */
+export function addAnswerOptions(command: Command, flags: Option[]): Command {
   return addSettingOptions(command, flags)
     .addOption(
       alone(
@@ -55,8 +64,7 @@ export function addModelOptions(command: Command, flags = settingFlags()): Comma
       ),
     )
     .addOption(alone('--agent-command <cmd>', 'pipe each request to this command; needs no key', 'agent', 'provider'))
-    .addOption(alone('--journal <dir>', 'keep answers here, so that a second run resumes', 'agent'))
-    .addOption(alone('--offline', 'run the detectors alone; never approves', 'agent', 'agentCommand', 'journal'));
+    .addOption(alone('--journal <dir>', 'keep answers here, so that a second run resumes', 'agent'));
 }
 
 /** The environment, and then the flags. */

@@ -17,6 +17,7 @@ import { addInitCommand } from './commands/init.js';
 import { addReplayCommand, addStatsCommand } from './commands/log.js';
 import { addReviewCommand } from './commands/review.js';
 import { addConfigCommand, addRulesCommand } from './commands/settings.js';
+import { addLearnCommand, addReportCommand } from './commands/team.js';
 import type { Io } from './io.js';
 
 const COMMANDS = [
@@ -27,6 +28,8 @@ const COMMANDS = [
   addRulesCommand,
   addChecksCommand,
   addFixCommand,
+  addReportCommand,
+  addLearnCommand,
   addReplayCommand,
   addStatsCommand,
   addBacktestCommand,

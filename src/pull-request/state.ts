@@ -77,15 +77,34 @@ export function openLedger(commentBody: string, seal: LedgerSeal): Ledger | null
   return open('ledger', ledgerSchema, commentBody, { ...seal, ...ANY_BRANCH });
 }
 
+/** For a reader without the secret, who must know by other means that the comment is ours. */
+export function readUnverified(commentBody: string): { state: State | null; ledger: Ledger | null } {
+  return {
+    state: unpack(stateSchema, lineIn('state', commentBody).payload),
+    ledger: unpack(ledgerSchema, lineIn('ledger', commentBody).payload),
+  };
+}
+
 function lineOf(kind: Kind, payload: string, seal: Seal): string {
   return `<!-- lazycoder-${kind} v${VERSION} ${sign(payload, seal).toString('hex')} ${payload} -->`;
 }
 
 /** Null unless the comment holds the line exactly as it was sealed. Nothing is unpacked before that is known. */
 function open<T>(kind: Kind, schema: z.ZodType<T>, commentBody: string, seal: Seal): T | null {
+  const { signature, payload } = lineIn(kind, commentBody);
+  return signature && timingSafeEqual(Buffer.from(signature, 'hex'), sign(payload, seal))
+    ? unpack(schema, payload)
+    : null;
+}
+
+/** Both parts are empty if there is no such line. */
+function lineIn(kind: Kind, commentBody: string): { signature: string; payload: string } {
   const line = new RegExp(`^<!-- lazycoder-${kind} v${VERSION} ([0-9a-f]{64}) ([A-Za-z0-9+/=]+) -->\\r?$`, 'm');
-  const [, signature, payload] = line.exec(commentBody) ?? [];
-  if (!signature || !payload || !timingSafeEqual(Buffer.from(signature, 'hex'), sign(payload, seal))) return null;
+  const [, signature = '', payload = ''] = line.exec(commentBody) ?? [];
+  return { signature, payload };
+}
+
+function unpack<T>(schema: z.ZodType<T>, payload: string): T | null {
   try {
     const json = inflateRawSync(Buffer.from(payload, 'base64'), { maxOutputLength: MAX_INFLATED_BYTES });
     return schema.parse(JSON.parse(json.toString()));

@@ -3,7 +3,7 @@ import type { GitHub } from '../api/client.js';
 import type { CommentEvent } from '../api/event.js';
 import { ask, askFor, isFault } from '../api/request.js';
 
-const WORKFLOW_LOGIN = 'github-actions[bot]';
+export const WORKFLOW_LOGIN = 'github-actions[bot]';
 
 const userSchema = z.object({ login: z.string() });
 

@@ -1,0 +1,100 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { findingId } from '../../src/render/markdown/inline.js';
+import { API_KEY } from '../support/github-review.js';
+import { temporaryFolder } from '../support/repository.js';
+import { openTeam, teaching } from '../support/team.js';
+
+const LESSON = { text: 'WRONG is a constant of ours.', rests_on: ['E1'] };
+const ADDED = '## Lessons from past reviews\n\n- WRONG is a constant of ours. (#8)\n';
+
+/** One pull request with a dismissal. `prompts` are what the model was asked to learn from. */
+async function openDismissed(...lessons) {
+  const prompts = [];
+  const team = await openTeam({ teach: (prompt) => (prompts.push(prompt), teaching(...lessons)) });
+  await team.open({ 'b.py': 'b = WRONG\n' });
+  await team.say('maintainer', '/lazycoder dismiss It is our constant.', { thread: team.github.inline[0] });
+  return { ...team, prompts, file: path.join(team.repository.dir, 'REVIEW.md') };
+}
+
+test('it prints a diff that git applies, and writes nothing here or on GitHub', async () => {
+  const { cli, github, repository, file } = await openDismissed(LESSON);
+  github.requests.length = 0;
+  const { status, stdout } = await cli(['learn']);
+  expect([status, existsSync(file), github.received(/^(?!GET)/)]).toEqual([0, false, []]);
+  repository.write({ 'lessons.diff': stdout });
+  repository.git('apply', 'lessons.diff');
+  expect(readFileSync(file, 'utf8')).toBe(ADDED);
+});
+
+test('--write only adds to the file as it was saved, once, and commits nothing', async () => {
+  const { cli, repository, file, github } = await openDismissed(LESSON);
+  for (const [before, after, encoding] of [
+    ['Be brief.', `Be brief.\n\n${ADDED}`, 'utf8'],
+    ['\uFEFFBe brief.\r\n', `\uFEFFBe brief.\n\n${ADDED}`.replaceAll('\n', '\r\n'), 'utf8'],
+    ['\uFEFFBe brief.\n', `\uFEFFBe brief.\n\n${ADDED}`, 'utf16le'],
+    [ADDED.replace('WRONG', 'RIGHT'), `${ADDED.replace('WRONG', 'RIGHT')}- ${LESSON.text} (#8)\n`, 'utf8'],
+  ]) {
+    writeFileSync(file, before, encoding);
+    await cli(['learn', '--write']);
+    expect((await cli(['learn', '--write'])).stderr).toContain('nothing to add');
+    expect(readFileSync(file, encoding)).toBe(after);
+  }
+  expect(repository.git('rev-parse', 'HEAD').trim()).toBe(github.pull.head);
+});
+
+test("the model hears writers' own words and reactions, and a reason whose comment is gone", async () => {
+  const { cli, github, open, prompts } = await openDismissed();
+  github.inline.pop();
+  const id = findingId((await open({ 'c.py': 'c = UNSAFE\n' })).findings[0]);
+  github.addReply('owner', github.inline[0], `> Quoted words.\n\nGood catch, ${API_KEY}.`);
+  github.addComment('contributor', `More like ${id}, please.`);
+  github.addComment('contributor', 'Lunch?');
+  github.react('owner', github.inline[0], '+1');
+  await cli(['learn']);
+  expect(prompts[0]).toMatch(/E1: pull request 9\n[^]*c = UNSAFE[^]*Good catch[^]*More like[^]*reactions: \+1/);
+  expect(prompts[0]).toMatch(/E2: pull request 8, dismissed\n[^]*b = WRONG[^]*It is our constant/);
+  expect(prompts[0]).not.toMatch(new RegExp(`Quoted|Lunch|${API_KEY}`));
+});
+
+test('a lesson is one line with nothing hidden in it', async () => {
+  const { cli } = await openDismissed({ ...LESSON, text: `One.\n# Two <!-- three --> \u001B[2K ${API_KEY}` });
+  const { stdout } = await cli(['learn']);
+  expect(stdout).toMatch(/^\+- One\. # Two &lt;!-- three --> \\u001b\[2K \S+ \(#8\)$/m);
+  expect(stdout).not.toContain(API_KEY);
+});
+
+test('a lesson that rests on nothing listed is never written', async () => {
+  const { cli, file } = await openDismissed({ ...LESSON, rests_on: ['E9'] });
+  const { status, stderr } = await cli(['learn', '--write']);
+  expect([status, existsSync(file)]).toEqual([3, false]);
+  expect(stderr).toContain('must rest on entries that are listed');
+});
+
+test('no feedback costs no call, and one reaction is no ground for a lesson', async () => {
+  const { cli, open, github, anthropic } = await openTeam({ teach: () => teaching(LESSON) });
+  await open({ 'b.py': 'b = WRONG\n' });
+  const calls = anthropic.requests.length;
+  expect(await cli(['learn'])).toMatchObject({ status: 0, stdout: '' });
+  expect(anthropic.requests).toHaveLength(calls);
+  github.react('owner', github.inline[0], '-1');
+  expect(await cli(['learn'])).toMatchObject({ status: 0, stdout: '' });
+});
+
+test('it keeps to max-cost, and says what it needs when there is no key', async () => {
+  const { cli, prompts } = await openDismissed(LESSON);
+  expect((await cli(['learn', '--max-cost', '0.0001'])).stderr).toContain('Raise max-cost');
+  expect((await cli(['learn'], { key: false })).stderr).toMatch(/ANTHROPIC_API_KEY is not set.*--agent/);
+  expect(prompts).toEqual([]);
+});
+
+test('an agent can answer, with no key', async () => {
+  const { cli, file } = await openDismissed();
+  const folder = temporaryFolder();
+  const learn = () => cli(['learn', '--write', '--agent', folder], { key: false });
+  const { status, stdout } = await learn();
+  const request = readFileSync(stdout.trim(), 'utf8');
+  expect([status, request]).toEqual([4, expect.stringContaining('It is our constant.')]);
+  writeFileSync(/Write the JSON object to (.*)/.exec(request)[1], JSON.stringify({ lessons: [LESSON] }));
+  expect([(await learn()).status, readFileSync(file, 'utf8')]).toEqual([0, ADDED]);
+});
