@@ -96,3 +96,25 @@ test("a local review gets its branch's commit messages, and an empty commit or a
   expect((await runCli(args, { cwd: repository.dir, anthropic })).status).toBe(0);
   expect(anthropic.requests).toHaveLength(1);
 });
+
+test.each([
+  [[], ['Second', 'Third']],
+  [['--commit', 'HEAD~'], ['Second']],
+  [
+    ['--commit', 'main..HEAD'],
+    ['Second', 'Third'],
+  ],
+  [['--commit', 'main'], [expect.any(String)]],
+  [['--staged'], []],
+])('a review with %j gets the messages of its own commits', async (args, messages) => {
+  const repository = createRepository({ 'a.py': 'a = 1\n' });
+  repository.git('checkout', '--quiet', '-b', 'topic');
+  repository.commit({ 'a.py': 'a = 2\n' }, 'Second');
+  repository.commit({ 'a.py': 'a = 3\n' }, 'Third');
+  repository.commit({ 'a.py': 'a = 4\n' }, 'Undone');
+  repository.git('reset', '--quiet', '--soft', 'HEAD~');
+  const anthropic = untilTestEnds(await startAnthropic({ apiKey: API_KEY, answer: scriptedReviewer() }));
+
+  await runCli(args, { cwd: repository.dir, anthropic });
+  expect(fencedIn(lastPrompt(anthropic)).slice(0, -1)).toEqual(messages);
+});

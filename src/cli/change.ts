@@ -7,10 +7,12 @@ import { InputError } from '../domain/errors.js';
 import type { Limits } from '../domain/guardrails.js';
 import { counted } from '../domain/text.js';
 import { few, shortSha } from '../render/figures.js';
+import type { Source } from '../review/ports/source.js';
 import type { LoadedSettings, SettingsRequest } from '../settings/load.js';
 import { gitFolder } from '../sources/git-objects.js';
 import { gitLine } from '../sources/git-process.js';
 import {
+  commitMessages,
   commitMonth,
   currentBranch,
   defaultBranch,
@@ -52,12 +54,16 @@ export interface Base {
   tip: string;
   /** There is no commit before the change, so `tip` is an empty tree. */
   unborn: boolean;
+  /** The files at `tip`. */
+  source: Source;
 }
 
 interface Opened {
   base: Base;
   read: (limits: Limits) => Promise<LocalChange>;
 }
+
+export const LARGEST_POLICY_FILE = 2_000_000;
 
 const NAMES_SHOWN = 5;
 const UNSHALLOW = 'In a shallow clone, run git fetch --unshallow.';
@@ -83,7 +89,12 @@ export async function locateBase(ref: string, cwd: string): Promise<Base> {
 
 async function baseAt(root: string, ref: string): Promise<Base> {
   const tip = ref === 'HEAD' ? await resolveCommit(root, ref) : await commitAt(root, ref);
-  return { ref, root, tip: tip ?? (await emptyTree(root)), unborn: tip === null };
+  return baseOf(root, ref, tip);
+}
+
+async function baseOf(root: string, ref: string, commit: string | null): Promise<Base> {
+  const tip = commit ?? (await emptyTree(root));
+  return { ref, root, tip, unborn: commit === null, source: gitSource(root, tip, LARGEST_POLICY_FILE) };
 }
 
 async function commitAt(root: string, ref: string): Promise<string> {
@@ -110,7 +121,7 @@ export async function openBranch(
       snapshotWorkTree(root, withUntracked ? { limits, except: ownFiles } : null),
       currentBranch(root),
     ]);
-    const sides = await between(base, from, { tree, commit, monthOf: 'HEAD' }, limits);
+    const sides = await between(base, from, { tree, commit, last: base.unborn ? null : 'HEAD' }, limits);
     const remedy = withUntracked
       ? 'Each is a repository of its own.'
       : 'Use git add to include one, or --untracked for all.';
@@ -172,7 +183,7 @@ export async function openStaged({ cwd, env }: Io): Promise<Opened> {
     // For `git commit -a` and `git commit FILE`, git names another index to its hooks.
     const index = env.GIT_INDEX_FILE ? path.resolve(root, env.GIT_INDEX_FILE) : null;
     const [tree, branch] = await Promise.all([snapshotIndex(root, index), currentBranch(root)]);
-    const sides = await between(base, tip, { tree, commit: null, monthOf: 'HEAD' }, limits);
+    const sides = await between(base, tip, { tree, commit: null, last: null }, limits);
     return {
       ...sides,
       warnings: [
@@ -196,7 +207,7 @@ export async function openCommits(revision: string, { cwd }: Io): Promise<Opened
   if (from === null) throw new InputError(`The ends of "${revision}" have no common ancestor here. ${UNSHALLOW}`);
 
   const read = async (limits: Limits): Promise<LocalChange> => {
-    const sides = await between(base, from, { tree: head, commit: head, monthOf: head }, limits);
+    const sides = await between(base, from, { tree: head, commit: head, last: head }, limits);
     return {
       ...sides,
       warnings: from === head ? [`"${revision}" holds no commit. The older end of a range comes first.`] : [],
@@ -210,8 +221,7 @@ export async function openCommits(revision: string, { cwd }: Io): Promise<Opened
 
 async function parentOf(root: string, commit: string): Promise<Base> {
   const parent = await firstParent(root, commit);
-  if (parent === null) return { ref: commit, root, tip: await emptyTree(root), unborn: true };
-  if ((await resolveCommit(root, parent)) !== null) return { ref: parent, root, tip: parent, unborn: false };
+  if (parent === null || (await resolveCommit(root, parent)) !== null) return baseOf(root, parent ?? commit, parent);
   throw new InputError(`This shallow clone lacks the parent of ${shortSha(commit)}. Run git fetch --deepen=1.`);
 }
 
@@ -220,17 +230,25 @@ export function treeInGit(root: string, id: string): string {
   return `The files after the change are the tree ${id} of the git repository in ${root}, whose work tree may differ. There, \`git show ${id}:PATH\` reads a file and \`git grep TEXT ${id}\` searches.`;
 }
 
+/** `last` is the newest commit of the change, if it has any. */
 async function between(
-  { root, unborn }: Base,
+  { root, unborn, tip, source }: Base,
   from: string,
-  { tree, commit, monthOf }: { tree: string; commit: string | null; monthOf: string },
+  { tree, commit, last }: { tree: string; commit: string | null; last: string | null },
   limits: Limits,
 ) {
-  const [diff, month] = await Promise.all([gitDiff(root, from, tree, limits.diff_bytes), commitMonth(root, monthOf)]);
+  const [diff, month, commits] = await Promise.all([
+    gitDiff(root, from, tree, limits.diff_bytes),
+    commitMonth(root, last ?? 'HEAD'),
+    last === null ? [] : commitMessages(root, from, last),
+  ]);
   return {
     change: readGitDiff(diff, limits),
-    description: null,
-    base: { source: gitSource(root, from, limits.source_file_bytes), sha: unborn ? null : from },
+    description: { title: '', body: '', commits },
+    base: {
+      source: from === tip ? source : gitSource(root, from, limits.source_file_bytes),
+      sha: unborn ? null : from,
+    },
     head: { source: gitSource(root, tree, limits.source_file_bytes), sha: commit, month },
     root,
     sides: { base: from, head: tree },

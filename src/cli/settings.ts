@@ -5,13 +5,10 @@ import { SETTINGS_FILES } from '../settings/file/settings-file.js';
 import { loadSettings, type LoadedSettings, type SettingsRequest } from '../settings/load.js';
 import { folderSource } from '../sources/folder.js';
 import { git, pathsIn } from '../sources/git-process.js';
-import { gitSource } from '../sources/git.js';
-import { checkoutRound, locateBase, type Base } from './change.js';
+import { checkoutRound, LARGEST_POLICY_FILE, locateBase, type Base } from './change.js';
 import type { Io } from './io.js';
 import { choicesFrom, type SettingOptions } from './options.js';
 import { remotesFor } from './remotes.js';
-
-const LARGEST_POLICY_FILE = 2_000_000;
 
 type SettingsReader = (subject?: Pick<SettingsRequest, 'change' | 'head' | 'survey'>) => Promise<LoadedSettings>;
 
@@ -35,10 +32,7 @@ export async function surveySettings(options: SettingOptions & { base?: string }
 /** Reads from the tip of `base`, whose tree is listed only once, or else from the work tree round the current folder. */
 export function settingsReader(options: SettingOptions, base: Base | null, io: Io): SettingsReader {
   const given = { choices: choicesFrom(options, io), remotes: remotesFor(io) };
-  if (base) {
-    const source = gitSource(base.root, base.tip, LARGEST_POLICY_FILE);
-    return (subject = NO_SUBJECT) => loadSettings({ ...subject, ...given, base: source });
-  }
+  if (base) return (subject = NO_SUBJECT) => loadSettings({ ...subject, ...given, base: base.source });
 
   const root = checkoutRound(io.cwd);
   const source = root === null ? null : workTree(root);
