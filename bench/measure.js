@@ -63,9 +63,17 @@ export function noKeySkip(project) {
   });
 }
 
+/** What the commit hook runs, with the project's change staged. */
+export function hook(project) {
+  return startUp(async (env) => {
+    const { stdout } = await runBuiltCli(['--staged', '--offline'], { cwd: project.dir, env });
+    assert.match(stdout, new RegExp(`${project.size} files scanned`));
+  });
+}
+
 export function cliReview(project, reviewer) {
   return review(reviewer, (anthropic, env) =>
-    runBuiltCli(['--base', 'main', '--json'], { cwd: project.dir, anthropic, env }),
+    runBuiltCli(['--base', 'main', '--json', '--no-cache'], { cwd: project.dir, anthropic, env }),
   );
 }
 

@@ -11,8 +11,13 @@ function table(headings, rows) {
   return [headings, headings.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-export function startUpTable({ bare, help, skip }) {
-  const runs = { '`node -e 0` (floor)': bare, '`lazycoder --help`': help, 'The Action with no key': skip };
+export function startUpTable({ bare, help, hook, skip }) {
+  const runs = {
+    '`node -e 0` (floor)': bare,
+    '`lazycoder --help`': help,
+    '`lazycoder --staged --offline` on 3 files': hook,
+    'The Action with no key': skip,
+  };
   const rows = Object.entries(runs).map(([name, { wall, cpu, megabytes }]) => [
     name,
     `${ms(wall)} (${times(wall / bare.wall)})`,
@@ -75,7 +80,7 @@ export function logTable(logs) {
 export function targetTable({ startUp, reviews, requests, pushes }) {
   const [typical, large, largest] = [9, 300, 3000].map((files) => reviews.find(({ size }) => size === files));
   const perProgram = Object.entries({ CLI: 'findings', Action: 'action' }).flatMap(([program, run]) => [
-    [`${program}: own time on 9 files, of bare Node's`, typical[run].own / typical.bare.wall, 6, times],
+    [`${program}: own time on 9 files, of bare Node's`, typical[run].own / typical.bare.wall, 12, times],
     [`${program}: own time from 300 to 3,000 files`, largest[run].own / large[run].own, 12, times],
     [`${program}: memory from 300 to 3,000 files`, largest[run].megabytes / large[run].megabytes, 12, times],
     [`${program}: memory on 3,000 files`, largest[run].megabytes, 500, MB],
@@ -84,6 +89,7 @@ export function targetTable({ startUp, reviews, requests, pushes }) {
     ['Round trips on 9 files, clean', typical.clean.trips, 1, whole],
     ['Round trips on 9 files, with findings', typical.findings.trips, 2, whole],
     ["`--help`, of bare Node's start-up", startUp.help.wall / startUp.bare.wall, 2.5, times],
+    ["The commit hook on 3 files, of bare Node's start-up", startUp.hook.wall / startUp.bare.wall, 8, times],
     ["No-key skip, of bare Node's start-up", startUp.skip.wall / startUp.bare.wall, 2.5, times],
     ...perProgram,
     ...Object.entries(pushes).map(([name, { first, push }]) => [

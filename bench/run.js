@@ -17,9 +17,12 @@ console.log(
 );
 
 const small = createProject(3);
+const staged = createProject(3);
+staged.git('reset', '--soft', staged.base);
 const startUp = await measure.medians(15, {
   bare: measure.bareNode,
   help: measure.help,
+  hook: () => measure.hook(staged),
   skip: () => measure.noKeySkip(small),
 });
 section('Start-up', startUpTable(startUp));

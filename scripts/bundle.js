@@ -33,11 +33,36 @@ function write(file, content, options) {
   writeFileSync(file, content, options);
 }
 
+/** A copy of a package, which the bundle takes in its place. */
+function copyOf(name) {
+  const folder = path.join('node_modules', name);
+  cpSync(path.join(root, folder), path.join(compiled, folder), { recursive: true });
+  return path.join(compiled, folder);
+}
+
+/**
+ * src/domain/decode.ts tells UTF-8, UTF-16 and Latin-1 apart. For any text, jschardet would also unpack 23 MB of models
+ * to guess its human language, and iconv-lite would bring the tables of every other encoding.
+ */
+function trimDecoders() {
+  const unused = {
+    jschardet: { 'build/pipeline/language.js': 'export const fillLanguages = (_, results) => results;' },
+    'iconv-lite': { 'encodings/dbcs-data.js': 'module.exports = {};' },
+  };
+  for (const [name, files] of Object.entries(unused)) {
+    const copy = copyOf(name);
+    for (const [file, stub] of Object.entries(files)) {
+      // Fails once a new version has moved the file.
+      rmSync(path.join(copy, file));
+      write(path.join(copy, file), stub);
+    }
+  }
+}
+
 /** @actions/core would load a whole HTTP library at every start, for OIDC. A copy of it waits until that is used. */
 function deferOidcClient() {
-  const core = path.join('node_modules', '@actions', 'core');
-  cpSync(path.join(root, core), path.join(compiled, core), { recursive: true });
-  const [client, moved] = ['oidc-utils.js', 'oidc-client.js'].map((name) => path.join(compiled, core, 'lib', name));
+  const core = copyOf('@actions/core');
+  const [client, moved] = ['oidc-utils.js', 'oidc-client.js'].map((name) => path.join(core, 'lib', name));
   renameSync(client, moved);
   write(client, DEFERRED_OIDC_CLIENT);
 }
@@ -53,6 +78,7 @@ for (const folder of [work, compiled]) rmSync(folder, { recursive: true, force: 
 const tsc = path.join(root, 'node_modules', 'typescript', 'bin', 'tsc');
 execFileSync(process.execPath, [tsc, '--noCheck', '--outDir', compiled], { cwd: root, stdio: 'inherit' });
 deferOidcClient();
+trimDecoders();
 write(path.join(compiled, 'programs.js'), PROGRAMS);
 
 const { code, assets } = await ncc(path.join(compiled, 'programs.js'), {

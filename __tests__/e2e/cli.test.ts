@@ -45,6 +45,17 @@ describe('the process', () => {
     expect([status, stderr]).toEqual([2, '']);
   });
 
+  test.each([
+    ['UTF-8', (diff) => Buffer.from(diff)],
+    ['Latin-1', (diff) => Buffer.from(diff, 'latin1')],
+    ['UTF-16 LE with a mark', (diff) => Buffer.from(`\uFEFF${diff}`, 'utf16le')],
+    ['UTF-16 BE without one', (diff) => Buffer.from(diff, 'utf16le').swap16()],
+  ])('reads %s, although the decoders are trimmed', async (_, encode) => {
+    const diff = diffOf({ 'a.txt': ['+<<<<<<< café', '+a', '+=======', '+b', '+>>>>>>> main'] });
+    const { json } = await runBuiltCli(['-', '--offline', '--json'], { input: encode(diff) });
+    expect(json.findings).toMatchObject([{ quote: '<<<<<<< café' }]);
+  });
+
   test('loads the grammar of every language', async () => {
     const files = Object.entries(INJECTIONS).map(([name, source]) => [
       name,

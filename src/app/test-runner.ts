@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { installedDependencies, packTree, withFiles, type PackedTree } from '../checks/packed-tree.js';
 import { withoutColours } from '../checks/readers/output.js';
 import { Sandbox } from '../checks/sandbox/sandbox.js';
-import { DEFAULT_LIMITS } from '../domain/check.js';
+import { DEFAULT_LIMITS } from '../domain/options.js';
 import { InputError } from '../domain/errors.js';
 import { sha256 } from '../domain/hash.js';
 import type { TestCommand } from '../domain/proof.js';

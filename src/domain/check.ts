@@ -2,9 +2,6 @@ import { z } from 'zod';
 
 export const CHECK_FORMATS = ['text', 'sarif', 'junit'] as const;
 
-/** For one command in the sandbox. */
-export const DEFAULT_LIMITS = { memoryMegabytes: 4096, processes: 1024, diskMegabytes: 4096 };
-
 /** A command of the team's, from the base commit's settings. */
 export interface Check {
   name: string;

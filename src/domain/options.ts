@@ -15,3 +15,6 @@ export type FailOn = (typeof FAIL_ON)[number];
 
 export const STRICTNESS = ['quiet', 'balanced', 'thorough'] as const;
 export type Strictness = (typeof STRICTNESS)[number];
+
+/** For one command in the sandbox. */
+export const DEFAULT_LIMITS = { memoryMegabytes: 4096, processes: 1024, diskMegabytes: 4096 };

@@ -33,8 +33,13 @@ export async function readTree(repoDir: string, sha: string): Promise<Map<string
   return entries;
 }
 
+const gitFolders = new Map<string, Promise<string>>();
+
+/** Asked of git once, since starting a process is most of what a small review costs. */
 export function gitFolder(repoDir: string): Promise<string> {
-  return gitLine(repoDir, ['rev-parse', '--absolute-git-dir']);
+  const folder = gitFolders.get(repoDir) ?? gitLine(repoDir, ['rev-parse', '--absolute-git-dir']);
+  gitFolders.set(repoDir, folder);
+  return folder;
 }
 
 /**

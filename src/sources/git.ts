@@ -15,7 +15,6 @@ const GREP = ['grep', '-F', '-I', '-n', '-z', '--no-color', '--no-column', '--no
 export function gitSource(repoDir: string, sha: string, maxBytes: number): Source {
   const blobs = new BlobReader(repoDir, maxBytes);
   let cachedTree: Promise<Map<string, TreeEntry>> | undefined;
-  let gitDir: Promise<string> | undefined;
   let missingObjects: Promise<ReadonlySet<string>> | undefined;
   const tree = (): Promise<Map<string, TreeEntry>> => (cachedTree ??= readTree(repoDir, sha));
 
@@ -42,7 +41,7 @@ export function gitSource(repoDir: string, sha: string, maxBytes: number): Sourc
     if (missing.size > 0) return searchWhatIsHere(text, place, limit, missing);
 
     const { stdout, status } = await gitWithoutAttributes(
-      await (gitDir ??= gitFolder(repoDir)),
+      await gitFolder(repoDir),
       [...GREP, '-f', '-', checkedRef(sha), '--', place || '.'],
       { input: text, accept: [0, 1], maxBytes: SEARCH_OUTPUT_BYTES },
     );

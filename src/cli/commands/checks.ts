@@ -1,6 +1,6 @@
 import type { ChecksOptions } from '../checks.js';
 import { InvalidArgumentError, type Command } from 'commander';
-import { DEFAULT_LIMITS } from '../../domain/check.js';
+import { DEFAULT_LIMITS } from '../../domain/options.js';
 import type { Io } from '../io.js';
 import { CONFIG_HELP } from '../options.js';
 

@@ -1,6 +1,6 @@
 import { credentialsIn } from '../../app/credentials.js';
 import { trySandbox } from '../../app/run-checks.js';
-import { DEFAULT_LIMITS } from '../../domain/check.js';
+import { DEFAULT_LIMITS } from '../../domain/options.js';
 import { MASK } from '../../domain/defect-code.js';
 import { EXIT_NO_VERDICT } from '../../domain/gate.js';
 import { counted } from '../../domain/text.js';

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { setFlagsFromString } from 'node:v8';
 import type * as TreeSitter from 'web-tree-sitter';
 import { packagePath } from '../../install/package-root.js';
 import type { Language } from './language.js';
@@ -49,6 +50,8 @@ async function loadParser(grammar: string): Promise<Parse> {
 
 /** The bundler breaks the runtime if it inlines it, so it ships as a file. */
 async function loadRuntime(): Promise<typeof TreeSitter> {
+  // V8 would start to optimise a grammar after a file or two, which takes longer than a small review. This defers it.
+  setFlagsFromString('--wasm-tiering-budget=500000000');
   const url = pathToFileURL(packagePath('dist', 'wasm', 'web-tree-sitter.mjs')).href;
   const loaded = (await import(/* webpackIgnore: true */ url)) as typeof TreeSitter;
   await loaded.Parser.init();
