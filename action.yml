@@ -14,6 +14,8 @@ inputs:
   github-token:
     description: Reads the change and posts the comments. Also takes an App's installation token or a personal token.
     default: ${{ github.token }}
+  extends-token:
+    description: Reads the repositories that `extends` names in the settings file, in place of `github-token`. Needed for a private one.
   # Start of the settings, which are generated from src/settings/table.ts.
   provider:
     description: 'Who serves the model. One of `anthropic`, `bedrock`, `vertex`, `openai`. Left out, it is `openai` when the input `openai-api-key` is given. Built in: anthropic.'

@@ -13,7 +13,7 @@ test('action.yml states the built-in settings and gives them no default of its o
   const settings = resolveSettings([]).provenance.filter(({ name }) => name in manifest.inputs);
   expect(settings.map(({ name }) => name)).toEqual(expect.arrayContaining(['provider', 'max-inline']));
   for (const { name, value } of settings) {
-    const statement = ['fail-on', 'review-effort'].includes(name) ? 'Left out, it' : `Built in: ${value}.`;
+    const statement = ['fail-on', 'review-effort', 'language'].includes(name) ? 'Left out, it' : `Built in: ${value}.`;
     expect(manifest.inputs[name]).toEqual({ description: expect.stringContaining(statement) });
   }
 });
