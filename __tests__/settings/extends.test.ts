@@ -107,6 +107,16 @@ test('a change cannot have another repository read', async () => {
   expect([asked, warnings[1]]).toEqual([[], expect.stringContaining('would extend the repository acme/secret')]);
 });
 
+test('a file that --config names extends files on disk', async () => {
+  const { dir: cwd } = createRepository({
+    [TOP]: 'max-cost: 1',
+    'ci/a.yml': `extends: [${TOP}, ./b.yml]`,
+    'ci/b.yml': 'model: b',
+  });
+  const { json } = await runCli(['config', '--json', '--config', 'ci/a.yml'], { cwd });
+  expect(filed(json.settings).slice(0, 2)).toEqual(['model | b | ci/b.yml:1', 'max-cost | 1 | .lazycoder.yml:1']);
+});
+
 describe('on GitHub', () => {
   const BLOB = 'b'.repeat(40);
 

@@ -79,14 +79,16 @@ export function choicesFrom(options: SettingOptions, io: Io): Choice[] {
     ...SETTINGS.flatMap(({ name, flag }) =>
       flag ? { name, value: typed[fieldOf(name)] ?? '', origin: `--${name}` } : [],
     ),
-    { name: 'config', value: config, origin: '--config', shownAs },
+    { name: 'config', value: config, origin: '--config', shownAs, from: io.cwd },
   ];
 }
 
-/** Reads no settings file but the one that `--config` names, so that a measurement is the same in every folder. */
+/** Reads no settings file but the one that `--config` names and what that extends, so that a measurement is the same in every folder. */
 export async function settingsFrom(options: SettingOptions, io: Io): Promise<Settings> {
-  const { resolveSettings } = await import('../settings/resolve.js');
-  return resolveSettings(choicesFrom(options, io));
+  const { loadSettings } = await import('../settings/load.js');
+  const { remotesFor } = await import('./remotes.js');
+  const choices = choicesFrom(options, io);
+  return (await loadSettings({ choices, base: null, head: null, change: null, remotes: remotesFor(io) })).settings;
 }
 
 /** Null when there is nobody to ask: the run is offline, or there is no key. */

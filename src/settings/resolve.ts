@@ -7,8 +7,8 @@ import type { Policy } from '../domain/policy.js';
 import type { SettingEntry } from '../domain/record.js';
 import { clip, collapseSpace } from '../domain/text.js';
 import { packagePath } from '../install/package-root.js';
-import { readJsonFile, readTextFile } from './config-file.js';
-import { parseSettingsFile, placeOf, type SettingsFile } from './file/settings-file.js';
+import { readJsonFile } from './config-file.js';
+import { placeOf, type SettingsFile } from './file/settings-file.js';
 import type { KeyPath } from './file/yaml.js';
 import { pathPattern } from './globs.js';
 import type { Marks } from './policy/attributes.js';
@@ -38,7 +38,7 @@ const fixedSchema = guardrailsSchema.extend({
 /** Each setting on its own: the last choice, or else the last file that sets it, or else what is built in. */
 export function resolveSettings(
   choices: readonly Choice[],
-  { files, marksOf = () => ({}), guidance = [] }: TeamFiles = { files: namedFile(choices) },
+  { files, marksOf = () => ({}), guidance = [] }: TeamFiles = { files: [] },
 ): Settings {
   const chosen = parseChoices(choices);
   const found = withEfforts({ ...builtInValues(), ...filedValues(files), ...chosen });
@@ -80,12 +80,6 @@ export function resolveSettings(
       }),
     ],
   };
-}
-
-function namedFile(choices: readonly Choice[]): SettingsFile[] {
-  const choice = lastChoice(choices, 'config');
-  if (!choice || !YAML_NAME.test(choice.value)) return [];
-  return [parseSettingsFile(choice.shownAs ?? choice.value, readTextFile(choice.value))];
 }
 
 /** The choice of `config`, when what it names is a whole rubric. */
