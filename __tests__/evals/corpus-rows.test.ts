@@ -50,6 +50,12 @@ test.each(['utf8', 'utf16le'])('a %s file with a byte order mark and CRLF reads 
   expect(await read(Buffer.from(`\uFEFF${JSON.stringify(first)}\r\n\r\n`, encoding))).toEqual([first]);
 });
 
+test('lines may end in CR, and spaces make no other language', async () => {
+  expect(await read(Buffer.from(`\r${JSON.stringify({ ...first, language: ` ${first.language} ` })}\r`))).toEqual([
+    first,
+  ]);
+});
+
 test('the corpus that ships is proved', async () => {
   expect(failures(proveCorpus(await readCorpus(ownCorpusFile()), true, evalsConfig()))).toEqual([]);
 });

@@ -24,6 +24,12 @@ describe('a sound answer', () => {
     expect([record.verdict, record.rule_results.length, requests.length]).toEqual(['APPROVE', 17, 1]);
   });
 
+  test('may quote an accent that the file stores apart from its letter', async () => {
+    const files = { 'a.py': ['+cafe\u0301 = sum(items[1:])'] };
+    const { record } = await review(files, attempts(citing({ quote: 'caf\u00E9 = sum(items[1:])' })));
+    expect(record).toMatchObject({ complete: true, findings: [{ location: { line: 1 } }] });
+  });
+
   test('may cite a removed line', async () => {
     const { record } = await review(FILES, scriptedReviewer({ flag: [{ quote: 'require_login', rule_id: 'R7' }] }), {
       start: 30,

@@ -85,6 +85,7 @@ describe("a team's rubric", () => {
     ['with descriptive keys', json, undefined],
     ['from its folder', json, ''],
     ['as a bare list', JSON.stringify([rule]), undefined],
+    ['with a comment and a trailing comma', `// Ours\n[${JSON.stringify(rule)},]`, undefined],
     ['as Notepad saves it', `\uFEFF${json.replaceAll('\n', '\r\n')}`, undefined],
     ['as PowerShell saves it', Buffer.from(`\uFEFF${json}`, 'utf16le'), undefined],
   ])('loads %s', (_, content, name) => {
@@ -94,8 +95,9 @@ describe("a team's rubric", () => {
   test.each([
     ['a repeated id', JSON.stringify([rule, { ...rule, id: 't1' }]), /rules\[1\]\.id: an earlier rule has this id/],
     ['an unknown severity', JSON.stringify([{ ...rule, severity_if_unjustified: 'major' }]), /"high"\|"medium"\|"low"/],
+    ['nesting without end', '['.repeat(100_000), /is not JSON/],
     ['no rules', '{"rules": []}', /rules: Too small/],
-    ['a stray comma', '{\n"rules": [{"id": "T1",}]}', /is not JSON .* near line 2/],
+    ['a missing comma', '{\n"rules": [{"id": "T1" "category": "c"}]}', /is not JSON .* near line 2/],
   ])('is refused for %s', (_, content, message) => {
     expect(() => load(content)).toThrow(message);
   });

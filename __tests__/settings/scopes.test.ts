@@ -20,6 +20,7 @@ test.each([
     ['app/shop/[id]/a.tsx', 'cc/a.cc'],
   ],
   [['docs/', '!docs/api/', 'docs/api/old.md'], ['docs/a.md', 'docs/api/old.md'], ['docs/api/new.md']],
+  [['cafe\u0301/', 'th\u00E9/'], ['caf\u00E9/a', 'the\u0301/a'], ['cafe/a']],
   [['!a.js'], [], ['a.js', 'b.js']],
 ])('ignore: %j', async (patterns, ignored, reviewed) => {
   const { policy } = await settingsOf(`ignore: ${JSON.stringify(patterns)}`);

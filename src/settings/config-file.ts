@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
+import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import type { z } from 'zod';
 import { decodeText } from '../domain/decode.js';
 import { InputError, messageOf } from '../domain/errors.js';
@@ -13,14 +14,17 @@ export function readJsonFile<T>(file: string, schema: z.ZodType<T>): T {
   return parsed.data;
 }
 
+/** People write these files, so comments and trailing commas are allowed. */
 function parseJson(file: string): unknown {
   const text = readTextFile(file);
+  const faults: ParseError[] = [];
   try {
-    return JSON.parse(text);
+    const value: unknown = parse(text, faults, { allowTrailingComma: true });
+    if (faults[0]) throw new Error(printParseErrorCode(faults[0].error));
+    return value;
   } catch (cause) {
-    const position = /position (\d+)/.exec(messageOf(cause))?.[1];
-    const place = position === undefined ? '' : ` near line ${text.slice(0, Number(position)).split('\n').length}`;
-    throw new InputError(`${file} is not JSON (${messageOf(cause)}). Correct the syntax${place}.`, { cause });
+    const line = text.slice(0, faults[0]?.offset ?? 0).split('\n').length;
+    throw new InputError(`${file} is not JSON (${messageOf(cause)}). Correct the syntax near line ${line}.`, { cause });
   }
 }
 

@@ -11,14 +11,14 @@ export function attributePattern(pattern: string): Matcher {
   return pattern.endsWith('/') ? () => false : wildcard(namesFromRoot(pattern));
 }
 
-/** A pattern as in `.gitignore`, plus `{a,b}`. One that names a folder covers everything in it. */
+/** A pattern as in `.gitignore`, plus `{a,b}`. One that names a folder covers everything in it. macOS may store an accent apart from its letter. */
 export function pathPattern(pattern: string): Matcher {
-  const matchers = (alternativesOf(pattern) ?? []).map((alternative) => {
+  const matchers = (alternativesOf(pattern.normalize()) ?? []).map((alternative) => {
     const names = namesFromRoot(alternative.replace(/^\.\//, '/').replace(/\/$/, '') || '*');
     return wildcard([...names, ...(alternative.endsWith('/') ? ['*'] : []), '**'], nameOrPattern);
   });
   // `docs/../app.js` is not in `docs`.
-  return (path) => matchers.some((matches) => matches(path)) && !path.split('/').includes('..');
+  return (path) => matchers.some((matches) => matches(path.normalize())) && !path.split('/').includes('..');
 }
 
 /** The last pattern that matches decides, and one that starts with `!` takes the path out again. */

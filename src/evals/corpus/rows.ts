@@ -24,7 +24,7 @@ const rowSchema = z
     repo: z.string().regex(/^\w[\w.-]*\/(?!\.\.?$)[\w.-]+$/, 'give it as owner/name'),
     base: commit,
     head: commit,
-    language: z.string().min(1),
+    language: z.string().trim().min(1),
     part: z.enum(PARTS),
     kind: z.enum(['defective', 'clean']),
     origin: z.enum(['aacr', 'regression', 'history', 'pull-request']),
@@ -52,7 +52,9 @@ export async function readCorpus(file: string): Promise<Row[]> {
   const rows: Row[] = [];
   const problems: string[] = [];
   const conflictOf = conflictFinder();
-  for (const [index, text] of decodeText(bytes).split('\n').entries()) {
+  for (const [index, text] of decodeText(bytes)
+    .split(/\r\n?|\n/)
+    .entries()) {
     if (text.trim() === '') continue;
     const row = parseRow(text);
     const problem = typeof row === 'string' ? row : conflictOf(row, index + 1);

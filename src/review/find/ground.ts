@@ -62,9 +62,9 @@ interface Spot {
   line: DiffLine;
 }
 
-/** Gives 2 for a line that the quote is all of, 1 for one that it is part of, and otherwise 0. Spacing is ignored. */
+/** Gives 2 for a line that the quote is all of, 1 for one that it is part of, and otherwise 0. Spacing is ignored, and so is how accents are stored. */
 function quoteTest(quote: string): (line: DiffLine) => number {
-  const squeezed = (text: string) => visible(text).replace(/\s/g, '');
+  const squeezed = (text: string) => visible(text.normalize()).replace(/\s/g, '');
   const [first = ''] = quote
     .replace(/^\s*```\w*\r?\n/, '')
     .trim()
