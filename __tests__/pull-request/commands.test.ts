@@ -34,6 +34,10 @@ test.each([
   ['/lazycoder dismiss Not so.', false, { refusal: expect.stringContaining('ID is missing') }],
   ['/lazycoder dismiss 0123abcd', true, { refusal: expect.stringContaining('reason is required') }],
   ['/lazycoder accept\nIt is urgent.', false, { refusal: expect.stringContaining('reason is required') }],
+  ['Both:\n- /lazycoder accept So.\n2. /lazycoder review', false, { refusal: expect.stringContaining('starts its') }],
+  ['@lazycoder /lazycoder review', false, { refusal: expect.stringContaining('starts its line') }],
+  ['Hello.\n**/lazycoder review**', false, { refusal: expect.stringContaining('starts its line') }],
+  ['/lazycoder: review', false, { refusal: expect.stringContaining('starts its line') }],
   ['/lazycoder', false, { refusal: expect.stringContaining('not a command') }],
 ])('%j (in a thread: %s)', (body, inThread, command) => {
   expect(parseCommands({ body, thread: inThread ? { rootId: 1, headSha: 'a' } : null })).toEqual([command]);
@@ -53,6 +57,7 @@ test.each([
   ['- ```\n  /lazycoder review\n  ```', []],
   ['Write\n\n    /lazycoder review', []],
   ['Write `/lazycoder review` or\n`/lazycoder help`', []],
+  ['- `/lazycoder review` asks again\n- /lazycoder.yml\nI ran /lazycoder review.', []],
   ['<!--\n/lazycoder review\n-->', []],
   ['<blockquote>\n/lazycoder review\n</blockquote>', []],
   ['<!-- lazycoder reply -->\n/lazycoder accept The model said so.', []],

@@ -21,6 +21,8 @@ const MOST_COMMANDS = 10;
 const FINDING_ID = /^`?([0-9a-f]{8,16})`?:?$/i;
 
 const COMMAND = /^ {0,3}\/lazycoder(\s|$)/i;
+/** Also in a list, after a mention, in bold or before a colon. That may only describe a command, so it is just answered. */
+const LIKE_A_COMMAND = /^ {0,3}(?:(?:[-+*]|\d+[.)]|@[\w-]+)\s+)?[*_\u00A0\u200B]*\/lazycoder(?![\w/.-])/i;
 const FENCE = /^\s*(?:(?:[-+*]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 const HTML_QUOTE = /^\s*<(?:!--|(pre|code|blockquote)\b)/i;
 
@@ -47,11 +49,11 @@ export function isCommand(body: string): boolean {
 
 /** In the order written. A repeated command counts once and all questions are one, so that a comment pays once for each. */
 export function parseCommands({ body, thread }: Pick<CommentEvent, 'body' | 'thread'>): (ParsedCommand | Refusal)[] {
-  const written: { name: string; words: string[]; below: string[] }[] = [];
+  const written: { name: string | null; words: string[]; below: string[] }[] = [];
   for (const line of linesOf(body)) {
     if (isCommandLine(line)) {
       const [, name = '', ...words] = line.text.trim().split(/\s+/);
-      written.push({ name: name.toLowerCase(), words, below: [] });
+      written.push({ name: COMMAND.test(line.text) ? name.toLowerCase() : null, words, below: [] });
     } else if (!/^\s*>/.test(line.text)) written.at(-1)?.below.push(line.text);
   }
   if (written.length > MOST_COMMANDS)
@@ -71,9 +73,11 @@ export function ownWords(body: string): string {
     .trim();
 }
 
-function parse(name: string, words: string[], question: string, inThread: boolean): ParsedCommand | Refusal {
+function parse(name: string | null, words: string[], question: string, inThread: boolean): ParsedCommand | Refusal {
   const reason = (from: number) => clip(words.slice(from).join(' '), MAX_REASON_CHARS);
   switch (name) {
+    case null:
+      return { refusal: 'A command starts its line with `/lazycoder` and a space. Write it again in a new comment.' };
     case 'help':
     case 'review':
       return { name };
@@ -101,7 +105,7 @@ interface Line {
 }
 
 function isCommandLine({ text, quoted }: Line): boolean {
-  return !quoted && COMMAND.test(text);
+  return !quoted && LIKE_A_COMMAND.test(text);
 }
 
 /** With a personal token our own comments are a writer's, and they hold a model's words. So all of one is quoted. */
