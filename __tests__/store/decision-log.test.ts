@@ -84,6 +84,12 @@ test.each([
   expect(await entriesOf(logFile())).toEqual([1, 3, 4].map((line) => ({ line, record })));
 });
 
+test('a time that another tool wrote again with an offset is no damage', async () => {
+  const rewritten = { ...record, started_at: '2026-03-01T17:30:00+05:30', finished_at: '2026-03-01T12:00:09+00:00' };
+  writeFileSync(logFile(), JSON.stringify(rewritten));
+  expect(await entriesOf(logFile())).toEqual([{ line: 1, record: rewritten }]);
+});
+
 test.each([
   [/^contradicts itself: R7 in u1 failed without a finding$/, JSON.stringify({ ...record, findings: [] })],
   [/format_version 2, which needs a newer lazycoder/, '{"format_version":2}'],

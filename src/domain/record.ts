@@ -44,8 +44,8 @@ export const recordFieldsSchema = z.object({
   mode: z.enum(MODES),
   /** Only detectors ran, so the rubric was not evaluated. */
   offline: z.boolean(),
-  started_at: z.iso.datetime(),
-  finished_at: z.iso.datetime(),
+  started_at: z.iso.datetime({ offset: true }),
+  finished_at: z.iso.datetime({ offset: true }),
   /** As OWNER/NAME. Both are null outside a pull request. */
   repository: z.string().nullable().default(null),
   pull_request: z.int().positive().nullable().default(null),
