@@ -27,7 +27,7 @@ import { gitSource } from '../sources/git.js';
 import { snapshotIndex, snapshotWorkTree } from '../sources/work-tree.js';
 import type { Io } from './io.js';
 
-export interface LocalChange extends Pick<ReviewJob, 'change' | 'description' | 'base' | 'head' | 'warnings'> {
+export interface LocalChange extends Pick<ReviewJob, 'change' | 'description' | 'base' | 'head' | 'warnings' | 'pull'> {
   /** The folder that the change's paths start from, if one is known. */
   root: string | null;
   /** Given when the checkout at `root` holds both. */
