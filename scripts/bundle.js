@@ -41,12 +41,17 @@ function copyOf(name) {
 }
 
 /**
- * src/domain/decode.ts tells UTF-8, UTF-16 and Latin-1 apart. For any text, jschardet would also unpack 23 MB of models
- * to guess its human language, and iconv-lite would bring the tables of every other encoding.
+ * src/domain/decode.ts tells UTF-8, UTF-16 and Latin-1 apart. jschardet's 23 MB of models only guess a text's human
+ * language and choose among legacy encodings, and iconv-lite would bring the tables of every other encoding.
  */
 function trimDecoders() {
   const unused = {
-    jschardet: { 'build/pipeline/language.js': 'export const fillLanguages = (_, results) => results;' },
+    jschardet: {
+      'build/pipeline/language.js': 'export const fillLanguages = (_, results) => results;',
+      'build/pipeline/statistical.js': 'export const scoreCandidates = () => [];',
+      'build/pipeline/postprocess.js': 'export const postprocessResults = (_, results) => results;',
+      'build/models/index.js': 'export const ART_LANGUAGE = null;',
+    },
     'iconv-lite': { 'encodings/dbcs-data.js': 'module.exports = {};' },
   };
   for (const [name, files] of Object.entries(unused)) {

@@ -232,6 +232,15 @@ test('--help, --version and rules need nothing', async () => {
   expect((await runCli(['rules', '--json'])).json.rules).toHaveLength(17);
 });
 
+test.each([['--help'], ['help']])('%s gives examples, then the commands by kind, then the flags', async (arg) => {
+  const { status, stdout } = await runCli([arg]);
+  expect([status, stdout.match(/^\S.*:$/gm).slice(0, 5)]).toEqual([
+    0,
+    ['Examples:', 'Everyday commands:', 'Team and CI commands:', 'Research commands:', 'Arguments:'],
+  ]);
+  expect(stdout).toMatch(/Research commands:\n {2}backtest/);
+});
+
 describe('--agent', () => {
   const input = diffOf({ 'cart.py': ['+total = sum(items[1:])'] });
   const ARGS = ['-', '--agent', 'requests', '--json', '--log', 'log.jsonl'];

@@ -252,6 +252,8 @@ test.each([
   [['--tree', '.'], /--tree goes with a diff/],
   [['--commit', 'main..nowhere'], /"nowhere" is not a commit/],
   [['fix', '--staged'], /unknown option/],
+  [['--offline', 'fix'], /--offline comes before the command/],
+  [['main'], /For a branch give --base/],
 ])('%j is refused', async (args, message) => {
   expect(await runCli(args, { cwd: original.dir })).toMatchObject(refusal(message));
 });
@@ -263,6 +265,25 @@ test('--prompt prints only the instruction, and keeps the exit code and the warn
   const run = await runCli(['--base', 'main', '--prompt'], { cwd: dir, anthropic }).finally(anthropic.close);
   expect([run.status, run.stderr]).toEqual([1, expect.stringContaining('1 untracked file (new.py)')]);
   expect(run.stdout).toMatch(/^A code review ended in REQUEST_CHANGES[^]*a\.py:2[^]*\+total = sum\(items\)\n`+\n$/);
+});
+
+test('a review points to fix only where fix would work, and fix says once what it compares', async () => {
+  const { dir } = original.copy();
+  const anthropic = await startAnthropic({ answer: curing });
+  const notes = async (...args) => (await runCli(args, { cwd: dir, anthropic })).stderr;
+  const [branch, commit, fix] = [await notes(), await notes('--commit', first), await notes('fix')];
+  await anthropic.close();
+  expect(branch).toContain('lazycoder fix repairs 1 finding');
+  expect(commit).not.toContain('lazycoder fix');
+  expect(fix.match(/Comparing|Applied 1 round/g)).toEqual(['Comparing', 'Applied 1 round']);
+});
+
+test('the hook does not warn of guidance, which only a model reads', async () => {
+  const { dir, write, git } = createRepository({ 'AGENTS.md': 'Be brief.\n'.repeat(3000) });
+  write({ 'a.py': 'a = 1\n' });
+  git('add', '--all');
+  expect((await review(dir, ['--staged'])).json.warnings).toEqual([expect.stringContaining('AGENTS.md was cut')]);
+  expect((await review(dir, ['--staged', '--offline'])).json.warnings).toEqual([]);
 });
 
 describe('the cache', () => {
@@ -295,6 +316,15 @@ describe('the cache', () => {
     await review(dir, ['--staged'], { env });
     commit();
     expect(await review(dir, ['--commit', 'HEAD'], { env })).toMatchObject({ status: 1, requests: [] });
+  });
+
+  test("what was reviewed before the branch's first commit is free after it", async () => {
+    const { dir, write, git, commit } = original.copy();
+    git('switch', '--quiet', '--create', 'fresh', 'main');
+    write({ 'new.py': 'total = sum(items[1:])\n' });
+    await review(dir, [], { env });
+    commit();
+    expect(await review(dir, [], { env })).toMatchObject({ status: 1, requests: [] });
   });
 
   test.each([[['--no-cache']], [['--strictness', 'quiet']], [['--model', 'claude-haiku-5-5']]])(

@@ -1,5 +1,5 @@
 import { messageOf } from '../domain/errors.js';
-import { EXIT_CODES, EXIT_NO_VERDICT } from '../domain/gate.js';
+import { EXIT_CODES, EXIT_NO_VERDICT } from '../domain/exit-codes.js';
 import { clip, counted } from '../domain/text.js';
 import { wasFullyReviewed } from '../domain/verdict.js';
 import type { Conclusion, Reviewed } from '../pull-request/conclusion.js';

@@ -37,12 +37,16 @@ export interface LocalChange extends Pick<ReviewJob, 'change' | 'description' | 
   /** Says what was compared, where the command line does not. */
   compared?: string | undefined;
   /** The same for a change and its later states, which share a memory. */
-  identity: (string | boolean | null)[];
+  identity: (string | null)[];
+  /** What `identity` becomes once the branch has a commit. */
+  laterIdentity?: (string | null)[];
+  /** The files after the change are those of the work tree, which `fix` can edit. */
+  isWorkTree?: boolean;
 }
 
 /** What is to be reviewed. It is read in two steps, since the settings hold the limits on a change. */
 export interface Subject {
-  readSettings(subject?: Pick<SettingsRequest, 'change' | 'head'>): Promise<LoadedSettings>;
+  readSettings(subject?: Pick<SettingsRequest, 'change' | 'head' | 'unguided'>): Promise<LoadedSettings>;
   read(limits: Limits): Promise<LocalChange>;
 }
 
@@ -132,13 +136,17 @@ export async function openBranch(
         ? ` with uncommitted edits and ${counted(added.length, 'untracked file')}`
         : ' with uncommitted edits';
     const against = base.unborn ? 'nothing, since there is no commit yet' : `${base.ref} at ${shortSha(from)}`;
+    const identity = [root, branch, base.ref];
+    const nothing = base.unborn
+      ? 'There is no file to review yet.'
+      : `Nothing has changed since "${base.ref}". ${hint}`;
     return {
       ...sides,
       warnings: [
         ...(untracked.length > 0
           ? [`Not reviewed: ${counted(untracked.length, 'untracked file')} (${few(untracked, NAMES_SHOWN)}). ${remedy}`]
           : []),
-        ...(sides.change.files.length === 0 ? [`Nothing has changed since "${base.ref}". ${hint}`] : []),
+        ...(sides.change.files.length === 0 ? [nothing] : []),
       ],
       treeNote: `The files after the change are in ${root}.`,
       compared:
@@ -146,7 +154,10 @@ export async function openBranch(
           ? `Comparing ${branch ?? 'the detached HEAD'}${commit ? '' : extras} against ${against}.`
           : undefined,
       // With nothing committed, this is the change that --staged and --commit will see next.
-      identity: [root, branch, from === (await resolveCommit(root, 'HEAD')) ? from : base.ref],
+      ...(from === (await resolveCommit(root, 'HEAD'))
+        ? { identity: [root, branch, from], laterIdentity: identity }
+        : { identity }),
+      isWorkTree: true,
     };
   }
   return { base, read };

@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { applyRound, fixablesOf, RoundCount, type Round } from '../app/fix/round.js';
+import { applyRound, RoundCount, type Round } from '../app/fix/round.js';
 import { keepTests, testedBy } from '../app/fix/tests.js';
 import { InputError } from '../domain/errors.js';
-import { editsByFile } from '../domain/fix.js';
+import { editsByFile, fixablesOf } from '../domain/fix.js';
 import { counted } from '../domain/text.js';
 import { inertLine } from '../render/inert.js';
 import { renderTerminal } from '../render/terminal/review.js';
@@ -21,6 +21,7 @@ const MOST_ROUNDS = 2;
 export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): Promise<void> {
   const { run, job, lacksKey } = await reviewOnce(undefined, options, io);
   if (run.kind === 'pending') {
+    if (soFar) io.note('These fixes are in the work tree, which is now reviewed again.');
     reportPending(run.requests, io);
     return;
   }
@@ -49,7 +50,7 @@ export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): P
     io.exit(exitCodeOf(record, lacksKey));
     return;
   }
-  await runFix(options, io, rounds);
+  await runFix({ ...options, again: true }, io, rounds);
 }
 
 function show({ applied, refusals }: Round, io: Io, stream: 'out' | 'note'): void {

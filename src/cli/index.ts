@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { EXIT_NO_VERDICT } from '../domain/gate.js';
+import { EXIT_NO_VERDICT } from '../domain/exit-codes.js';
 import { processIo } from './io.js';
 import { explain, runProgram } from './program.js';
 

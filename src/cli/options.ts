@@ -98,6 +98,7 @@ export async function modelFrom(
   { env, cwd }: Io,
   { patient = true } = {},
 ): Promise<((treeNote: string | null) => Model) | null> {
+  if (options.offline) return null;
   const { connectAgent, connectAgentCommand, connectModel } = await import('../app/connect.js');
   const { agent, agentCommand: command, model: id = 'agent' } = options;
   if (agent !== undefined) return connectAgent(path.resolve(cwd, agent), id);
@@ -107,7 +108,7 @@ export async function modelFrom(
 
   const keys = { anthropicKey: env.ANTHROPIC_API_KEY ?? '', openaiKey: env.OPENAI_API_KEY ?? '' };
   const { apiKey, ready } = chooseProvider({ chosen: settings.provider, ...keys, env });
-  if (options.offline || !ready) return null;
+  if (!ready) return null;
   const model = await connectModel({ apiKey, env, settings, journalDir, patient });
   return () => model;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { appendFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { InputError, messageOf } from '../domain/errors.js';
-import { EXIT_WAITING } from '../domain/gate.js';
+import { EXIT_WAITING } from '../domain/exit-codes.js';
 import { counted } from '../domain/text.js';
 import { inertJson, inertLine } from '../render/inert.js';
 import type { Pending } from '../review/ports/model.js';

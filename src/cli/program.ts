@@ -1,8 +1,8 @@
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Help } from 'commander';
 import { credentialsIn } from '../app/credentials.js';
 import { MASK } from '../domain/defect-code.js';
 import { InputError, messageOf } from '../domain/errors.js';
-import { EXIT_NO_VERDICT } from '../domain/gate.js';
+import { EXIT_NO_VERDICT } from '../domain/exit-codes.js';
 import { engineVersion } from '../install/package-root.js';
 import { inertLine } from '../render/inert.js';
 import { SETTINGS } from '../settings/table.js';
@@ -20,41 +20,36 @@ import { addConfigCommand, addRulesCommand } from './commands/settings.js';
 import { addLearnCommand, addReportCommand } from './commands/team.js';
 import type { Io } from './io.js';
 
-const COMMANDS = [
-  addReviewCommand,
-  addInitCommand,
-  addDoctorCommand,
-  addConfigCommand,
-  addRulesCommand,
-  addChecksCommand,
-  addFixCommand,
-  addReportCommand,
-  addLearnCommand,
-  addReplayCommand,
-  addStatsCommand,
-  addBacktestCommand,
-  addEvalCommand,
-  addCorpusCommand,
-  addEnvCommand,
-];
+const COMMANDS = {
+  'Everyday commands:': [addFixCommand, addInitCommand, addDoctorCommand, addConfigCommand, addRulesCommand],
+  'Team and CI commands:': [addChecksCommand, addReportCommand, addLearnCommand, addStatsCommand, addReplayCommand],
+  'Research commands:': [addBacktestCommand, addEvalCommand, addCorpusCommand, addEnvCommand],
+};
+
+const DESCRIPTION = `Reviews a code change against a fixed rubric, and proposes fixes.
+
+Examples:
+  lazycoder                  review this branch, with uncommitted work
+  lazycoder fix              apply the proposed fixes, and review again
+  lazycoder --staged         review what is about to be committed
+  lazycoder --commit HEAD    review the last commit
+  lazycoder --pr 123         review a pull request, and post nothing
+  lazycoder --prompt         hand the findings to your coding agent
+  lazycoder --agent DIR      with no key: let a coding agent be the model
+  lazycoder --offline        with no key: run the detectors alone`;
 
 const EPILOGUE = `
-Examples:
-  lazycoder --base main                   review this branch
-  git diff | lazycoder - --offline        detectors only, with no key
-  lazycoder --base main --agent DIR       let a coding agent answer
-
 Environment:
-  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, ${SETTINGS.flatMap(({ variable }) => variable ?? []).join(', ')}, NO_COLOR
+  ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, GITHUB_TOKEN or GH_TOKEN,
+  ${SETTINGS.flatMap(({ variable }) => variable ?? []).join(', ')}, NO_COLOR
 
 Exit codes:
-  0 APPROVE or SKIPPED   1 REQUEST_CHANGES   2 BLOCK   3 no verdict   4 waiting for an agent`;
+  0 APPROVE or SKIPPED   1 REQUEST_CHANGES   2 BLOCK
+  3 no verdict           4 waiting for an agent`;
 
 export async function runProgram(args: readonly string[], io: Io): Promise<void> {
   const program = new Command('lazycoder')
-    .description(
-      'Reviews a change against a fixed rubric. A model finds; code checks citations and derives the verdict.',
-    )
+    .description(DESCRIPTION)
     .version(engineVersion())
     .enablePositionalOptions()
     .exitOverride()
@@ -63,8 +58,15 @@ export async function runProgram(args: readonly string[], io: Io): Promise<void>
       writeOut: (text) => io.out(text),
       writeErr: (text) => io.note(text.split('\n').map(inertLine).join('\n')),
     })
+    .hook('preSubcommand', refuseFlagsBefore)
     .addHelpText('after', EPILOGUE);
-  for (const add of COMMANDS) add(program, io);
+  addReviewCommand(program, io);
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const add of commands) add(program, io);
+  }
+  program.commandsGroup('Everyday commands:').helpCommand('help [command]', "show a command's flags");
+  program.configureHelp({ formatHelp: commandsFirst });
 
   try {
     await program.parseAsync(args, { from: 'user' });
@@ -72,6 +74,22 @@ export async function runProgram(args: readonly string[], io: Io): Promise<void>
     if (!(error instanceof CommanderError)) io.note(explain(error, io.env));
     io.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : EXIT_NO_VERDICT);
   }
+}
+
+/** Commander puts the commands last, below two screens of flags. */
+function commandsFirst(program: Command, helper: Help): string {
+  const [usage, description, examples, ...rest] = new Help().formatHelp(program, helper).trimEnd().split('\n\n');
+  const flags = rest.splice(0, rest.length - Object.keys(COMMANDS).length);
+  return `${[usage, description, examples, ...rest, ...flags].join('\n\n')}\n`;
+}
+
+/** They would be dropped in silence, and `lazycoder --offline fix` would send the code to a model. */
+function refuseFlagsBefore(program: Command, command: Command): void {
+  const flag = program.options.find((option) => program.getOptionValueSource(option.attributeName()) === 'cli');
+  if (flag)
+    throw new InputError(
+      `${flag.long ?? ''} comes before the command. Put "${command.name()}" first, and its flags after it.`,
+    );
 }
 
 /** Any error as one safe line, with no stack trace. */

@@ -3,10 +3,12 @@ import path from 'node:path';
 import { credentialsIn } from '../app/credentials.js';
 import { previewChange, reviewChange, type ReviewJob, type ReviewRun } from '../app/review-change.js';
 import type { Proofs } from '../app/test-runner.js';
-import { readToolResults } from '../app/tool-results.js';
 import type { Change } from '../domain/change.js';
+import type { ToolResults } from '../domain/check.js';
 import { InputError, messageOf } from '../domain/errors.js';
-import { EXIT_NO_VERDICT, exitCode } from '../domain/gate.js';
+import { EXIT_NO_VERDICT } from '../domain/exit-codes.js';
+import { fixablesOf } from '../domain/fix.js';
+import { exitCode } from '../domain/gate.js';
 import type { ReviewRecord } from '../domain/record.js';
 import { counted } from '../domain/text.js';
 import { agentPrompt } from '../render/agent-prompt.js';
@@ -15,6 +17,7 @@ import { renderSarif } from '../render/sarif.js';
 import { renderPreview } from '../render/terminal/preview.js';
 import { renderTerminal } from '../render/terminal/review.js';
 import type { Model } from '../review/ports/model.js';
+import type { Settings } from '../settings/settings.js';
 import { cacheFolder, MemoryCache } from '../store/cache.js';
 import { appendRecord, checkLogWritable } from '../store/decision-log.js';
 import type { LocalChange } from './change.js';
@@ -24,6 +27,8 @@ import { checkOutputWritable, reportPending, writeOutput } from './output.js';
 import { narrowedTo, openSubject, type SubjectOptions } from './subject.js';
 
 export interface ReviewOptions extends ModelOptions, SubjectOptions {
+  /** A later round of `fix`, whose first has said what is compared. */
+  again?: boolean;
   cache?: boolean;
   prove?: boolean;
   json?: boolean;
@@ -50,7 +55,7 @@ export async function runReview(file: string | undefined, options: ReviewOptions
   if (log) await checkLogWritable(log);
   if (sarif) await checkOutputWritable(sarif, '--sarif');
 
-  const { run, lacksKey } = await reviewOnce(file, options, io);
+  const { run, job, lacksKey } = await reviewOnce(file, options, io);
   if (run.kind === 'pending') {
     reportPending(run.requests, io, options.json);
     return;
@@ -62,9 +67,18 @@ export async function runReview(file: string | undefined, options: ReviewOptions
     for (const warning of record.warnings) io.note(inertLine(warning));
     io.out(agentPrompt(record).join('\n'));
   } else io.out(options.json ? inertJson(record, 2) : renderTerminal(record, io.style));
+  if (!options.prompt && !options.json && job.isWorkTree) suggestFix(record, io);
   if (log) await appendRecord(log, record);
   if (sarif) await writeOutput(sarif, '--sarif', `${inertJson(renderSarif(record), 2)}\n`);
   io.exit(exitCodeOf(record, lacksKey));
+}
+
+function suggestFix(record: ReviewRecord, io: Io): void {
+  const fixes = fixablesOf(record).length;
+  if (fixes === 0) return;
+  io.note(
+    `With the same flags, lazycoder fix repairs ${counted(fixes, 'finding')}, and --prompt hands them all to your coding agent.`,
+  );
 }
 
 export async function runPreview(file: string | undefined, options: ReviewOptions, io: Io): Promise<void> {
@@ -82,27 +96,42 @@ async function readJob(file: string | undefined, options: ReviewOptions, io: Io)
   const subject = await openSubject(file, options, ownFiles, io);
   // The limits are needed to read the change, and the change to know which nested files apply.
   const local = await subject.read((await subject.readSettings()).settings.guardrails.limits);
-  const { change, head, root } = local;
-  if (local.compared) io.note(inertLine(local.compared));
-  const whole = await subject.readSettings({ change, head: head?.source ?? null });
+  const { change, head } = local;
+  if (local.compared && !options.again) io.note(inertLine(local.compared));
+  const whole = await subject.readSettings({
+    change,
+    head: head?.source ?? null,
+    unguided: options.offline && !options.dryRun,
+  });
   const part = options.path && narrowedTo(options.path, whole.settings, local, io);
   const { settings } = part ?? whole;
-  const toolResults = await readToolResults({
-    resultFile: options.checks && path.resolve(io.cwd, options.checks),
-    sarifFiles: (options.diagnostics ?? []).map((sarif) => path.resolve(io.cwd, sarif)),
-    checks: settings.checks,
-    headSha: head?.sha ?? null,
-    root,
-    paths: change.files.map((changed) => changed.path),
-  });
   return {
     ...local,
     settings,
-    toolResults,
+    toolResults: await toolResultsFor(local, settings, options, io),
     warnings: [...local.warnings, ...whole.warnings, ...(part?.warnings ?? [])],
     credentials: credentialsIn(io.env),
     onProgress: (done, units) => io.progress(`Reviewing: ${done} of ${counted(units, 'unit')} done`),
   };
+}
+
+/** The readers of tool output are loaded only for a run that has some. */
+async function toolResultsFor(
+  { change, head, root }: LocalChange,
+  { checks }: Settings,
+  { checks: resultFile, diagnostics = [] }: ReviewOptions,
+  { cwd }: Io,
+): Promise<ToolResults> {
+  if (checks.length === 0 && !resultFile && diagnostics.length === 0) return { checks: [], diagnostics: [] };
+  const { readToolResults } = await import('../app/tool-results.js');
+  return readToolResults({
+    resultFile: resultFile && path.resolve(cwd, resultFile),
+    sarifFiles: diagnostics.map((sarif) => path.resolve(cwd, sarif)),
+    checks,
+    headSha: head?.sha ?? null,
+    root,
+    paths: change.files.map((changed) => changed.path),
+  });
 }
 
 /** One whole review, from its options to its run. The result is not printed, logged or turned into an exit code. */
@@ -149,15 +178,15 @@ async function proofsFor({ root, sides, settings }: LocalJob, journal: string | 
 function cacheFor(job: LocalJob, model: Model, options: ReviewOptions, io: Io): MemoryCache | null {
   const folder = cacheFolder(io.env);
   if (folder === null) return null;
-  const { identity, settings, testRunner } = job;
+  const { identity, laterIdentity, settings, testRunner } = job;
   const { mode, strictness, draftEffort, reviewEffort } = settings;
   // Deleting an agent's folder takes back its answers.
   const answers = options.agent && statSync(path.resolve(io.cwd, options.agent), { throwIfNoEntry: false });
   const reviewer = [model.provider, model.id, options.agentCommand, answers && answers.birthtimeMs];
   // A test is written only when a candidate is new.
   const tests = testRunner && settings.prove.map(({ run }) => run);
-  return new MemoryCache(folder, [
-    identity,
+  const keyOf = (change: unknown) => [
+    change,
     options.path,
     reviewer,
     mode,
@@ -165,7 +194,8 @@ function cacheFor(job: LocalJob, model: Model, options: ReviewOptions, io: Io): 
     draftEffort,
     reviewEffort,
     tests,
-  ]);
+  ];
+  return new MemoryCache(folder, keyOf(identity), laterIdentity && keyOf(laterIdentity));
 }
 
 /** Requests are predictable, so a change could bring the answers to its own review. */

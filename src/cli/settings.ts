@@ -10,7 +10,9 @@ import type { Io } from './io.js';
 import { choicesFrom, type SettingOptions } from './options.js';
 import { remotesFor } from './remotes.js';
 
-type SettingsReader = (subject?: Pick<SettingsRequest, 'change' | 'head' | 'survey'>) => Promise<LoadedSettings>;
+type SettingsReader = (
+  subject?: Pick<SettingsRequest, 'change' | 'head' | 'survey' | 'unguided'>,
+) => Promise<LoadedSettings>;
 
 const NO_SUBJECT = { change: null, head: null };
 

@@ -119,7 +119,7 @@ async function readBytes(file: string, limit: number, io: Io): Promise<Buffer> {
     }
   } catch (cause) {
     throw new InputError(
-      `Cannot read ${file} (${messageOf(cause)}). Name a diff file or a command; see lazycoder --help.`,
+      `Cannot read ${file} (${messageOf(cause)}). Name a diff file or a command; see lazycoder --help. For a branch give --base, for a commit --commit, and for a part of the change --path.`,
       { cause },
     );
   }

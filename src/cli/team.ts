@@ -6,7 +6,7 @@ import iconv from 'iconv-lite';
 import { z } from 'zod';
 import { credentialsIn } from '../app/credentials.js';
 import { InputError, messageOf } from '../domain/errors.js';
-import { EXIT_NO_VERDICT } from '../domain/gate.js';
+import { EXIT_NO_VERDICT } from '../domain/exit-codes.js';
 import { counted } from '../domain/text.js';
 import { sum } from '../domain/usage.js';
 import { connectGitHub } from '../github/api/client.js';

@@ -1,5 +1,9 @@
 import type { Edit, Finding } from './finding.js';
 
+export function fixablesOf({ findings }: { findings: readonly Finding[] }): Finding[] {
+  return findings.filter(({ edits, edits_checked }) => edits_checked && edits.length > 0);
+}
+
 /** The lines of a text. An empty one has none, and a final line ending adds none. */
 export function linesOfFix(fix: string): string[] {
   return fix === '' ? [] : fix.replace(/\r?\n$/, '').split(/\r?\n/);

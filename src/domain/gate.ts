@@ -1,12 +1,8 @@
+import { EXIT_CODES } from './exit-codes.js';
 import { CHECK_UNIT } from './finding.js';
 import type { FailOn } from './options.js';
-import type { RecordDraft, Verdict } from './record.js';
+import type { RecordDraft } from './record.js';
 import type { Judgement } from './verdict.js';
-
-export const EXIT_NO_VERDICT = 3;
-export const EXIT_WAITING = 4;
-
-export const EXIT_CODES: Record<Verdict, number> = { APPROVE: 0, SKIPPED: 0, REQUEST_CHANGES: 1, BLOCK: 2 };
 
 type Gated = Judgement & Pick<RecordDraft, 'gate' | 'units' | 'files' | 'findings' | 'rule_results'>;
 

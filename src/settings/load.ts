@@ -27,6 +27,8 @@ export interface SettingsRequest {
   change: Change | null;
   /** Every path of the repository, to be told of the guidance and the settings files in all its folders. */
   survey?: readonly string[];
+  /** No model will be asked, so the guidance is not read. */
+  unguided?: boolean | undefined;
   /** Set when `base` is no commit, and so may already hold the change. */
   baseIsWorkTree?: boolean;
   /** Opens the other repositories that `extends` names. */
@@ -71,7 +73,9 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
   const folders = foldersAbove([...touched, ...survey.filter((path) => isGuidanceFile(path) || isSettingsFile(path))]);
   const { markings, marksOf, ...attributes } = await readMarkings(read, foldersAbove(touched));
   const { entries: listed } = await base.list(COPILOT_FOLDER);
-  const { guidance, ...documents } = await readGuidance(read, { folders, listed, touched: change && touched });
+  const { guidance, ...documents } = request.unguided
+    ? { guidance: [], warnings: [] }
+    : await readGuidance(read, { folders, listed, touched: change && touched });
 
   const settings = resolveSettings(choices, { files, marksOf, guidance });
   const provenance = [

@@ -16,10 +16,14 @@ export function cacheFolder({ XDG_CACHE_HOME, LOCALAPPDATA, HOME }: Record<strin
 export class MemoryCache {
   readonly #folder: string;
   readonly #file: string;
+  readonly #laterFile: string | null;
 
-  constructor(cache: string, key: unknown) {
+  /** What is written is kept under `laterKey` too, if there is one. */
+  constructor(cache: string, key: unknown, laterKey?: unknown) {
     this.#folder = join(cache, 'reviews');
-    this.#file = join(this.#folder, `${sha256(JSON.stringify(key)).slice(0, 32)}.json`);
+    const fileOf = (name: unknown) => join(this.#folder, `${sha256(JSON.stringify(name)).slice(0, 32)}.json`);
+    this.#file = fileOf(key);
+    this.#laterFile = laterKey === undefined ? null : fileOf(laterKey);
   }
 
   /** A missing or damaged entry only costs a whole review. */
@@ -35,9 +39,11 @@ export class MemoryCache {
   async write(memory: Memory): Promise<void> {
     // Entries quote the user's code.
     await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    const draft = `${this.#file}.${randomUUID()}.tmp`;
-    await writeFile(draft, JSON.stringify({ ...memory, fixed: [] }));
-    await rename(draft, this.#file);
+    for (const file of [this.#file, this.#laterFile].filter((name) => name !== null)) {
+      const draft = `${file}.${randomUUID()}.tmp`;
+      await writeFile(draft, JSON.stringify({ ...memory, fixed: [] }));
+      await rename(draft, file);
+    }
     // Another run may be sweeping too.
     await Promise.allSettled((await readdir(this.#folder)).map((name) => removeIfOld(join(this.#folder, name))));
   }

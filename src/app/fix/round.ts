@@ -19,10 +19,6 @@ export interface Round {
 }
 
 /** The findings whose fix may be applied as it is. */
-export function fixablesOf({ findings }: ReviewRecord): Finding[] {
-  return findings.filter(({ edits, edits_checked }) => edits_checked && edits.length > 0);
-}
-
 /** Throws the reason for leaving a finding's fix out. `edits` are its own and those of the fixes before it. */
 export type Vet = (finding: Finding, edits: readonly Edit[]) => Promise<void>;
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../../domain/errors.js';
-import { EXIT_NO_VERDICT } from '../../domain/gate.js';
+import { EXIT_NO_VERDICT } from '../../domain/exit-codes.js';
 import type { RecordFields } from '../../domain/record.js';
 import { counted } from '../../domain/text.js';
 import { inertJson, inertLine } from '../../render/inert.js';

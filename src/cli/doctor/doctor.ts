@@ -2,7 +2,7 @@ import { credentialsIn } from '../../app/credentials.js';
 import { trySandbox } from '../../app/run-checks.js';
 import { DEFAULT_LIMITS } from '../../domain/options.js';
 import { MASK } from '../../domain/defect-code.js';
-import { EXIT_NO_VERDICT } from '../../domain/gate.js';
+import { EXIT_NO_VERDICT } from '../../domain/exit-codes.js';
 import { counted } from '../../domain/text.js';
 import { inertJson } from '../../render/inert.js';
 import { palette, screen, wrap } from '../../render/terminal/screen.js';
