@@ -1,5 +1,5 @@
 import { evalsConfig } from '../../src/evals/evals-config.js';
-import { figuresOf, withoutTriage } from '../../src/evals/figures.js';
+import { asShown, calibrationOf, figuresOf, withoutTriage } from '../../src/evals/figures.js';
 
 const rubric = [
   { id: 'R7', severity_if_unjustified: 'high' },
@@ -57,4 +57,26 @@ test('a rule is judged on the changes where it was heard', () => {
 test('without triage, notes and dismissals count as findings', () => {
   const { recall, precision, quiet, approved } = figuresOf(changes.map(withoutTriage), rubric, evalsConfig());
   expect([recall, precision, quiet, approved].map(counts)).toEqual(['3/4', '3/7', '1/4', '0/4']);
+});
+
+const scored = (confidence, match, fate, shown = false) => ({ ...claim('R13', match, fate), confidence, shown });
+const scoredChanges = [
+  change(2, 'APPROVE', [scored(0.55, 0, 'note', true), scored(0.54, 1, 'note'), scored(0.9, 1, 'dismissed')]),
+  change(1, 'APPROVE', [scored(0, null, 'note')]),
+  change(1, 'BLOCK', [scored(1, 0, 'finding', true), scored(0.85, null, 'finding', true)]),
+];
+
+test('what is shown counts the notes in plain view, and no folded one', () => {
+  const { recall, precision, changes_silent } = figuresOf(scoredChanges.map(asShown), rubric, evalsConfig());
+  expect([recall, precision, changes_silent].map(counts)).toEqual(['2/4', '2/3', '1/3']);
+});
+
+test('the calibration puts each finding and note in one band', () => {
+  expect(calibrationOf(scoredChanges).map(({ from, named }) => `${from} ${counts(named)}`)).toEqual([
+    '0 0/1',
+    '0.3 1/1',
+    '0.55 1/1',
+    '0.7 0/0',
+    '0.85 1/2',
+  ]);
 });

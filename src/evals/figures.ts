@@ -67,7 +67,7 @@ export function asShown(change: ScoredChange): ScoredChange {
 }
 
 /** The lower ends of the bands of confidence. */
-const BANDS = [0, 0.3, 0.5, 0.7, 0.85];
+const BANDS = [0, 0.3, 0.55, 0.7, 0.85];
 
 export interface Band {
   from: number;

@@ -20,8 +20,8 @@ export interface Terms {
 /** The confidence from which a candidate is a finding, and from which it is at least shown. See docs/quality.md. */
 const THRESHOLDS: Record<Strictness, { finding: number; shown: number }> = {
   quiet: { finding: 0.85, shown: 0.7 },
-  balanced: { finding: 0.7, shown: 0.5 },
-  thorough: { finding: 0.5, shown: 0.3 },
+  balanced: { finding: 0.7, shown: 0.55 },
+  thorough: { finding: 0.55, shown: 0.3 },
 };
 
 /**
