@@ -1,8 +1,8 @@
 import { adviseOnGate, adviseOnRule } from '../../src/evals/backtest/advice.js';
 import { evalsConfig } from '../../src/evals/evals-config.js';
 import { mean, rate } from '../../src/evals/statistics.js';
-import { loadSettings } from '../../src/settings/load.js';
 import { gitSource } from '../../src/sources/git.js';
+import { loadLocal } from '../settings/loading.js';
 import { createRepository } from '../support/repository.js';
 
 const config = evalsConfig();
@@ -51,7 +51,7 @@ test('the printed lines load as a settings file and do what they say', async () 
   ];
   const advice = adviseOnGate({ quiet: rate(190, 200), catches: rate(17, 20), rules }, config.gate);
   const { dir } = createRepository({ '.lazycoder.yml': advice.settings });
-  const { settings } = await loadSettings({ choices: [], base: gitSource(dir, 'HEAD', 1e6), head: null, change: null });
+  const { settings } = await loadLocal({ choices: [], base: gitSource(dir, 'HEAD', 1e6), head: null, change: null });
   const severityOf = (id) => settings.rubric.find((rule) => rule.id === id)?.severity_if_unjustified;
   expect(settings.failOn).toBe('block');
   expect(['R4', 'R7', 'R13', 'R15'].map(severityOf)).toEqual(['medium', 'high', 'high', undefined]);

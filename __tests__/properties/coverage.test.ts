@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { reviewChange } from '../../src/app/review-change.js';
 import { readDiff } from '../../src/diff/read-diff.js';
-import { loadSettings } from '../../src/settings/load.js';
 import { memorySource } from '../../src/sources/memory.js';
+import { loadLocal } from '../settings/loading.js';
 import { scriptedModel, scriptedReviewer, shownLines, stageOf } from '../support/scripted-reviewer.js';
 import { holds } from './seeded.js';
 
@@ -65,7 +65,7 @@ test('every changed line was shown to the model, or its file is listed as skippe
     const change = readDiff(Buffer.from(files.map(({ diff }) => diff).join('')), { diff_bytes: 1e6, files: 99 });
     const base = memorySource({ ...POLICY, 'node_modules/x.js': '' });
     const head = memorySource(Object.fromEntries(files.map(({ path, lines }) => [path, `${lines.join('\n')}\n`])));
-    const { settings } = await loadSettings({ choices: [], base, head: null, change });
+    const { settings } = await loadLocal({ choices: [], base, head: null, change });
     const model = scriptedModel(scriptedReviewer());
     const { record } = await reviewChange({
       ...{ change, description: null, settings, model, credentials: [], warnings: [] },

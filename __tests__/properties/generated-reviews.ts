@@ -2,8 +2,8 @@
 import fc from 'fast-check';
 import { reviewChange } from '../../src/app/review-change.js';
 import { sha256 } from '../../src/domain/hash.js';
-import { loadSettings } from '../../src/settings/load.js';
 import { memorySource } from '../../src/sources/memory.js';
+import { loadLocal } from '../settings/loading.js';
 import { changeOf, SQL_INJECTION } from '../support/review-job.js';
 import { aReview, aTriage, claimsIn, scriptedModel, stageOf } from '../support/scripted-reviewer.js';
 
@@ -105,7 +105,7 @@ export const modelOf = (script, truths = undefined) => scriptedModel(answerOf(sc
 
 export async function reviewWith(model, files, { policy = '', values = {}, memory = undefined } = {}) {
   const change = changeOf(files);
-  const { settings } = await loadSettings({
+  const { settings } = await loadLocal({
     choices: Object.entries(values).map(([name, value]) => ({ name, value, origin: name })),
     base: memorySource({ '.lazycoder.yml': policy }),
     head: null,

@@ -1,7 +1,7 @@
 import { reviewChange } from '../../src/app/review-change.js';
 import { readDiff } from '../../src/diff/read-diff.js';
-import { loadSettings } from '../../src/settings/load.js';
 import { memorySource } from '../../src/sources/memory.js';
+import { loadLocal } from '../settings/loading.js';
 import { scriptedModel, scriptedReviewer, shownLines } from '../support/scripted-reviewer.js';
 
 const TEXT = 'first()\nsecond()\n';
@@ -14,7 +14,7 @@ const moved = (from, to, { verb = 'rename', mode = '', hunk = '' } = {}) =>
 
 async function review(diff, tree, base = {}) {
   const change = readDiff(Buffer.from(diff), { diff_bytes: Infinity, files: Infinity });
-  const { settings } = await loadSettings({ choices: [], base: memorySource(base), head: null, change });
+  const { settings } = await loadLocal({ choices: [], base: memorySource(base), head: null, change });
   const model = scriptedModel(scriptedReviewer());
   const head = tree && { source: memorySource(tree), sha: null };
   const job = { change, description: null, base: null, head, settings, model, credentials: [], warnings: [] };

@@ -18,6 +18,9 @@ function remotesOf(repositories, asked) {
   });
 }
 
+/** For settings that extend no other repository. */
+export const loadLocal = (request) => loadSettings({ ...request, remotes: remotesOf({}, []) });
+
 /** Loads from a base with `files`, for a change to the `changed` paths. */
 export function load(
   files,
