@@ -8,6 +8,16 @@ function withUnreadable(files, path, reason) {
   return { ...source, read: async (asked) => (asked === path ? { kind: 'unreadable', reason } : source.read(asked)) };
 }
 
+test('settings and guidance in a legacy encoding are read, and named in one warning', async () => {
+  const { settings, warnings } = await load({
+    '.lazycoder.yml': Buffer.from('max-cost: 2 # \x80\n', 'latin1'),
+    'REVIEW.md': Buffer.from('Don\x92t round.\n', 'latin1'),
+    'AGENTS.md': 'Don’t guess.\n',
+  });
+  expect([settings.maxCost, guidancePaths({ settings })]).toEqual([2, ['REVIEW.md', 'AGENTS.md']]);
+  expect(warnings).toEqual([expect.stringContaining('The encoding of .lazycoder.yml, REVIEW.md is not UTF-8')]);
+});
+
 test('each setting resolves on its own and keeps its origin', async () => {
   const yaml =
     'model: filed\nmax-cost: 2\nmax-inline: 0\nmax-pr-cost: 7\nauthor-overrides: true\nignore:\n  - a\n  - b';

@@ -38,3 +38,7 @@ export function languageName(tag: string): string | undefined {
     return undefined;
   }
 }
+
+export function legacyWarning(names: string): string {
+  return `The encoding of ${names} is not UTF-8 but a legacy one, such as GBK, Shift-JIS or Windows-1252, so characters outside ASCII may have been misread. Save such files as UTF-8.`;
+}

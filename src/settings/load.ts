@@ -3,7 +3,7 @@ import nodePath from 'node:path';
 import type { Change } from '../domain/change.js';
 import { InputError } from '../domain/errors.js';
 import { folderOf } from '../domain/policy.js';
-import { counted } from '../domain/text.js';
+import { counted, legacyWarning } from '../domain/text.js';
 import type { Source } from '../review/ports/source.js';
 import { readTextFile } from './config-file.js';
 import { readTopFile, withExtended, type Files, type OpenRemote } from './file/extends.js';
@@ -63,10 +63,11 @@ const NAMES_SHOWN = 5;
 
 /** Throws when a settings file is there but unreadable or wrong: defaults never stand in for it. */
 export async function loadSettings(request: SettingsRequest): Promise<LoadedSettings> {
-  const { choices, base, head, change, survey = [], remotes } = request;
+  const { choices, head, change, survey = [], remotes } = request;
   const named = await namedFiles(choices, remotes.open);
-  if (base === null) return { settings: resolveSettings(choices, { files: named ?? [] }), warnings: [] };
+  if (request.base === null) return { settings: resolveSettings(choices, { files: named ?? [] }), warnings: [] };
 
+  const { base, legacy } = notingLegacy(request.base);
   const read = await treeReader(base);
   const files = named ?? (await teamFiles(base, remotes.open));
   const touched = touchedPaths(change);
@@ -100,10 +101,22 @@ export async function loadSettings(request: SettingsRequest): Promise<LoadedSett
     ...(head && editedFiles.length > 0 ? await headWarnings(head, request) : []),
     ...strayWarnings(strays.filter((path) => path.includes('/') && !isInForce(path))),
     ...overruledGates(files, choices),
+    ...(legacy.size > 0 ? [legacyWarning(someOf([...legacy]))] : []),
     ...attributes.warnings,
     ...documents.warnings,
   ];
   return { settings: { ...settings, provenance }, warnings };
+}
+
+/** `legacy` gathers the files whose words may have been misread, whichever part of the policy reads them. */
+function notingLegacy(source: Source): { base: Source; legacy: Set<string> } {
+  const legacy = new Set<string>();
+  async function read(path: string) {
+    const file = await source.read(path);
+    if (file.kind === 'text' && file.legacy) legacy.add(path);
+    return file;
+  }
+  return { base: { ...source, read }, legacy };
 }
 
 async function teamFiles(source: Source, openRemote: OpenRemote): Promise<SettingsFile[]> {

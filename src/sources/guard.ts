@@ -1,4 +1,4 @@
-import { decodeText } from '../domain/decode.js';
+import { decode } from '../domain/decode.js';
 import { grouped } from '../domain/text.js';
 import { LINK_REASON, type SourceFile } from '../review/ports/source.js';
 
@@ -31,8 +31,8 @@ export function tooLarge(maxBytes: number): SourceFile {
 
 export function toSourceFile(bytes: Uint8Array, maxBytes: number): SourceFile {
   if (bytes.length > maxBytes) return tooLarge(maxBytes);
-  const text = decodeText(bytes);
-  return text.slice(0, SNIFFED_BYTES).includes('\0') ? BINARY : { kind: 'text', text };
+  const { text, legacy } = decode(bytes);
+  return text.slice(0, SNIFFED_BYTES).includes('\0') ? BINARY : { kind: 'text', text, ...(legacy && { legacy }) };
 }
 
 /** Those of `paths` that are at or under a place that somebody asked for. */

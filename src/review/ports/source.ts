@@ -1,5 +1,6 @@
 export type SourceFile =
-  | { kind: 'text'; text: string }
+  /** `legacy` text was neither UTF-8 nor UTF-16, and was read as Latin-1. */
+  | { kind: 'text'; text: string; legacy?: true }
   /** Nothing is at that path, or the path leaves the tree. */
   | { kind: 'absent' }
   /** It exists but is binary, a link or too large, or could not be fetched. */

@@ -1,6 +1,7 @@
 import { countChanges, lineAt, linesOf, type Change, type FileChange } from '../../domain/change.js';
 import type { FileEntry } from '../../domain/record.js';
 import type { ReviewSettings } from '../../domain/review-settings.js';
+import { legacyWarning } from '../../domain/text.js';
 import { maskFiles } from '../mask.js';
 import type { Detectors, Redactor } from '../ports/detectors.js';
 import { unreviewed, type Coverage, type Sides } from './content.js';
@@ -51,9 +52,7 @@ export function warningsAbout(files: readonly PreparedFile[]): string[] {
     .map(({ file }) => file.path);
   if (paths.length === 0) return [];
   const names = `${paths.slice(0, NAMES_SHOWN).join(', ')}${paths.length > NAMES_SHOWN ? `, and ${paths.length - NAMES_SHOWN} more` : ''}`;
-  return [
-    `The encoding of ${names} is not UTF-8 but a legacy one, such as GBK, Shift-JIS or Windows-1252, so characters outside ASCII may have been misread. Save such files as UTF-8.`,
-  ];
+  return [legacyWarning(names)];
 }
 
 /** GitHub's list of files has already replaced the bytes that it could not decode. */
