@@ -144,6 +144,11 @@ describe('lazycoder stats', () => {
     expect(run.stdout).toContain(':\\:error::\\u001b[2J');
   });
 
+  test('says what a log looks like when every line is damaged', async () => {
+    const stderr = expect.stringContaining('one record on each line');
+    expect(await stats([[aRecord()]])).toMatchObject({ status: 3, stderr });
+  });
+
   test('refuses a log that is empty or missing', async () => {
     expect(await stats([])).toMatchObject({ status: 3, stderr: expect.stringContaining('holds no records') });
     expect(await runCli(['stats', 'absent.jsonl'])).toMatchObject({

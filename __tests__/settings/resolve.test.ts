@@ -96,6 +96,8 @@ describe("a team's rubric", () => {
     ['a repeated id', JSON.stringify([rule, { ...rule, id: 't1' }]), /rules\[1\]\.id: an earlier rule has this id/],
     ['an unknown severity', JSON.stringify([{ ...rule, severity_if_unjustified: 'major' }]), /"high"\|"medium"\|"low"/],
     ['nesting without end', '['.repeat(100_000), /is not JSON/],
+    ['a Markdown fence', '```json\n[]\n```', /goes wrong at "```json".* near line 1/],
+    ['nothing', '', /ends too early/],
     ['no rules', '{"rules": []}', /rules: Too small/],
     ['a missing comma', '{\n"rules": [{"id": "T1" "category": "c"}]}', /is not JSON .* near line 2/],
   ])('is refused for %s', (_, content, message) => {

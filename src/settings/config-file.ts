@@ -1,10 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { parse, type ParseError } from 'jsonc-parser';
 import type { z } from 'zod';
 import { decodeText } from '../domain/decode.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import { describeIssue } from '../domain/schema-issue.js';
-import { counted } from '../domain/text.js';
+import { clip, counted } from '../domain/text.js';
 
 const LARGEST_FILE = 5_000_000;
 
@@ -18,14 +18,17 @@ export function readJsonFile<T>(file: string, schema: z.ZodType<T>): T {
 function parseJson(file: string): unknown {
   const text = readTextFile(file);
   const faults: ParseError[] = [];
+  let value: unknown;
   try {
-    const value: unknown = parse(text, faults, { allowTrailingComma: true });
-    if (faults[0]) throw new Error(printParseErrorCode(faults[0].error));
-    return value;
+    value = parse(text, faults, { allowTrailingComma: true });
   } catch (cause) {
-    const line = text.slice(0, faults[0]?.offset ?? 0).split('\n').length;
-    throw new InputError(`${file} is not JSON (${messageOf(cause)}). Correct the syntax near line ${line}.`, { cause });
+    throw new InputError(`${file} is not JSON that can be read (${messageOf(cause)}). Nest it less.`, { cause });
   }
+  if (!faults[0]) return value;
+  const line = text.slice(0, faults[0].offset).split('\n').length;
+  const [rest = ''] = text.slice(faults[0].offset).split(/[\r\n]/, 1);
+  const fault = rest ? `it goes wrong at ${JSON.stringify(clip(rest, 40))}` : 'it ends too early';
+  throw new InputError(`${file} is not JSON (${fault}). Correct the syntax near line ${line}.`);
 }
 
 export function readTextFile(file: string): string {

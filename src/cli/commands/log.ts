@@ -35,9 +35,17 @@ async function replay(log: string, io: Io): Promise<void> {
   }
 
   const { same, drifted, damaged } = tally;
-  if (same + drifted + damaged === 0) throw new InputError(`${log} holds no records. Review with --log first.`);
+  if (same + drifted + damaged === 0) throw noRecords(log, 0);
   io.out(`${counted(same, 'verdict')} reproduced, ${drifted} drifted, ${counted(damaged, 'damaged line')}.`);
   io.exit(drifted > 0 ? EXIT_DRIFT : damaged > 0 ? EXIT_NO_VERDICT : 0);
+}
+
+function noRecords(log: string, damaged: number): InputError {
+  const remedy =
+    damaged === 0
+      ? 'Review with --log first.'
+      : 'Every line is damaged. A log has one record on each line, as --log writes it, and is no indented JSON or list.';
+  return new InputError(`${log} holds no records. ${remedy}`);
 }
 
 function describe({ verdict, complete, gate }: Pick<RecordFields, 'verdict' | 'complete' | 'gate'>): string {
@@ -75,7 +83,7 @@ async function sumUp(log: string, { json }: StatsOptions, io: Io): Promise<void>
   }
 
   const { stats } = tally;
-  if (stats.reviews === 0) throw new InputError(`${log} holds no records. Review with --log first.`);
+  if (stats.reviews === 0) throw noRecords(log, damaged);
   const skipped = damaged > 0 ? `\n${counted(damaged, 'damaged line')} skipped.` : '';
   io.out(json ? inertJson({ ...stats, damaged_lines: damaged }, 2) : renderStats(stats) + skipped);
   io.exit(0);
