@@ -214,6 +214,7 @@ describe('a pull request', () => {
     const run = await review(temporaryFolder(), [URL], { env, answer: searching('b =') });
     expect([run.status, run.json.head_sha, pathsOf(run)]).toEqual([1, second, ['a.py', 'lib/c.py']]);
     expect(JSON.stringify(run.requests[1])).toMatch(/Sum the items.*lib\/b\.py:1/);
+    expect(run.json).toMatchObject({ repository: 'acme/shop', pull_request: 7 });
     expect(github.received(/^(?!GET|POST \/graphql)/)).toEqual([]);
   });
 

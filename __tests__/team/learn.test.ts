@@ -33,6 +33,7 @@ test('--write only adds to the file as it was saved, once, and commits nothing',
     ['Be brief.', `Be brief.\n\n${ADDED}`, 'utf8'],
     ['\uFEFFBe brief.\r\n', `\uFEFFBe brief.\n\n${ADDED}`.replaceAll('\n', '\r\n'), 'utf8'],
     ['\uFEFFBe brief.\n', `\uFEFFBe brief.\n\n${ADDED}`, 'utf16le'],
+    ['Be brief.\n', `Be brief.\n\n${ADDED}`, 'utf16le'],
     [ADDED.replace('WRONG', 'RIGHT'), `${ADDED.replace('WRONG', 'RIGHT')}- ${LESSON.text} (#8)\n`, 'utf8'],
   ]) {
     writeFileSync(file, before, encoding);
@@ -41,6 +42,15 @@ test('--write only adds to the file as it was saved, once, and commits nothing',
     expect(readFileSync(file, encoding)).toBe(after);
   }
   expect(repository.git('rev-parse', 'HEAD').trim()).toBe(github.pull.head);
+});
+
+test.each([
+  ['Le café est à nous.', 0, 'Déjà vu.\n\n## Lessons from past reviews\n\n- Le café est à nous. (#8)\n'],
+  ['金額は整数。', 3, 'Déjà vu.\n'],
+])('a file in Latin-1 never gets a second encoding, for the lesson %s', async (text, status, after) => {
+  const { cli, file } = await openDismissed({ ...LESSON, text });
+  writeFileSync(file, 'Déjà vu.\n', 'latin1');
+  expect([(await cli(['learn', '--write'])).status, readFileSync(file, 'latin1')]).toEqual([status, after]);
 });
 
 test("the model hears writers' own words and reactions, and a reason whose comment is gone", async () => {

@@ -112,24 +112,32 @@ describe('many pull requests', () => {
   });
 });
 
+test('a period with no review says so, and gives no figures', async () => {
+  const { status, stdout } = await (await openTeam()).cli(['report']);
+  expect([status, stdout.replace(/\s+/g, ' ').trim()]).toEqual([
+    0,
+    'acme/shop since 2026-03-01: 0 pull requests, and no review by lazycoder. Check --repo, or give an earlier --since.',
+  ]);
+});
+
 test.each([
   [['--since', 'May'], {}, /"May" is not valid for --since/],
   [['--since', '2026-02-30'], {}, /not valid for --since/],
   [['--repo', 'shop'], {}, /Give --repo OWNER\/NAME/],
   [['--repo', 'acme/other'], {}, /acme\/other: it does not exist .* Check --repo/],
-  [[], { GH_TOKEN: '' }, /Set GH_TOKEN/],
-  [[], { GH_TOKEN: 'expired-token' }, /rejected the token. Set GH_TOKEN/],
+  [[], { GH_TOKEN: '' }, /needs a token. Set GITHUB_TOKEN or GH_TOKEN/],
+  [[], { GH_TOKEN: 'expired-token' }, /rejected the token. Set GITHUB_TOKEN or GH_TOKEN/],
   [[], { GH_TOKEN: 'powerless-token' }, /Use a writer's token/],
 ])('%j with %j is refused with the remedy', async (args, env, message) => {
   const run = await (await openTeam()).cli(['report', ...args], { env });
   expect(run).toMatchObject({ status: 3, stdout: '', stderr: expect.stringMatching(message) });
 });
 
-test('the repository is that of the remote origin, however that is spelled', async () => {
+test('the repository is that of the remote, however that is spelled, and in a fork that of upstream', async () => {
   const { github } = await openTeam();
   const { dir: cwd, git } = createRepository();
   const report = () => runCli(['report'], { cwd, env: { GITHUB_API_URL: github.apiUrl, GH_TOKEN: 'personal-token' } });
-  expect((await report()).stderr).toContain('No remote origin names a repository');
+  expect((await report()).stderr).toContain('No git remote names a repository');
   for (const url of [
     'git@git.invalid:acme/shop.git',
     'https://me@git.invalid/acme/shop/',
@@ -138,4 +146,7 @@ test('the repository is that of the remote origin, however that is spelled', asy
     git('config', 'remote.origin.url', url);
     expect((await report()).stdout).toMatch(/^acme\/shop since /);
   }
+  git('remote', 'rename', 'origin', 'upstream');
+  git('remote', 'add', 'origin', 'git@git.invalid:fork/shop.git');
+  expect((await report()).stdout).toMatch(/^acme\/shop since /);
 });

@@ -1,24 +1,21 @@
-import { appendFileSync, lstatSync, readFileSync } from 'node:fs';
+import { lstatSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import iconv from 'iconv-lite';
 import { z } from 'zod';
 import { credentialsIn } from '../app/credentials.js';
+import { WorkFile } from '../app/fix/work-file.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import { EXIT_NO_VERDICT } from '../domain/exit-codes.js';
 import { counted } from '../domain/text.js';
 import { sum } from '../domain/usage.js';
-import { connectGitHub } from '../github/api/client.js';
-import { GitHubError } from '../github/api/request.js';
 import { cost } from '../render/figures.js';
 import { inertCode, inertJson } from '../render/inert.js';
 import { readTextFile } from '../settings/config-file.js';
-import { gitLine } from '../sources/git-process.js';
 import { readHistory } from '../team/history.js';
 import { additionTo, learn, LONGEST_GUIDANCE, MOST_FEEDBACK } from '../team/learn.js';
 import { buildReport, renderReport } from '../team/report.js';
 import { checkoutRound } from './change.js';
+import { remoteOf, signedIn, type Address } from './github.js';
 import type { Io } from './io.js';
 import { keyVariableOf, modelFrom, settingsFrom, type ModelOptions } from './options.js';
 import { reportPending } from './output.js';
@@ -34,13 +31,9 @@ export type LearnOptions = Period & ModelOptions & { write?: boolean };
 const GUIDANCE = 'REVIEW.md';
 const USUAL_PERIOD = 30 * 24 * 3600 * 1000;
 
-/** GitHub's failures come with remedies for a workflow. These are the ones for a terminal. */
-const REMEDIES: Partial<Record<GitHubError['fault'], string>> = {
-  'bad-token': 'GitHub rejected the token. Set GH_TOKEN to a current one.',
+const REMEDIES = {
   forbidden: "GitHub refused. Use a writer's token that can read pull requests.",
   'not-found': 'it does not exist or the token cannot see it. Check --repo and the token.',
-  'rate-limit': "the token has reached GitHub's rate limit. Run this again later.",
-  unavailable: 'GitHub gave no usable answer. Check the network and GITHUB_API_URL, and run this again.',
 };
 
 export async function runReport(options: ReportOptions, io: Io): Promise<void> {
@@ -99,7 +92,7 @@ export async function runLearn(options: LearnOptions, io: Io): Promise<void> {
       format,
     );
     io.out(patch.replace(/[^\r\n]+|\r(?!\n)/g, inertCode));
-    if (file && options.write) append(file, addition);
+    if (root && options.write) append(root, before, addition);
     io.note(
       options.write
         ? `Added ${counted(lessons.length, 'lesson')} to ${GUIDANCE}. Review and commit the change; it counts once it is merged.`
@@ -117,25 +110,12 @@ async function historyFor(options: Period, io: Io, withFeedback: boolean) {
   const since = options.since ?? new Date(Date.now() - USUAL_PERIOD).toISOString().slice(0, 10);
   if (!z.iso.date().safeParse(since).success)
     throw new InputError(`"${since}" is not valid for --since. Give a day, as in 2026-01-31.`);
-  const repository = options.repo ?? (io.env.GITHUB_REPOSITORY || (await originOf(io)));
-  const [, owner, repo] = /^([\w-]+)\/((?!\.+$)[\w.-]+)$/.exec(repository) ?? [];
-  if (!owner || !repo) throw new InputError(`"${repository}" is not a repository. Give --repo OWNER/NAME.`);
-  const token = io.env.GH_TOKEN?.trim() || io.env.GITHUB_TOKEN?.trim();
-  if (!token)
-    throw new InputError('No GitHub token is set. Set GH_TOKEN, for instance to the output of "gh auth token".');
-
-  const github = connectGitHub({
-    apiUrl: io.env.GITHUB_API_URL || 'https://api.github.com',
-    token,
-    repo: { owner, repo },
-    sleep(milliseconds) {
-      io.progress(`Waiting ${counted(milliseconds / 1000, 'second')} for GitHub`);
-      return sleep(milliseconds);
-    },
-  });
+  const address = await addressOf(options.repo ?? io.env.GITHUB_REPOSITORY, io);
+  const repository = `${address.owner}/${address.repo}`;
+  const { github, token, explain } = signedIn(address, repository, io, REMEDIES);
   const onProgress = (done: number, all: number): void =>
     io.progress(`Reading: ${done} of ${counted(all, 'pull request')}`);
-  const history = await readHistory(github, { since: new Date(since), withFeedback, onProgress }).catch(reworded);
+  const history = await readHistory(github, { since: new Date(since), withFeedback, onProgress }).catch(explain);
   if (history.unread > 0) {
     const missing = `${history.unread} of ${counted(history.listed, 'pull request')}`;
     io.note(`GitHub's rate limit left the oldest ${missing} unread. Run this again later, or give a later --since.`);
@@ -143,20 +123,15 @@ async function historyFor(options: Period, io: Io, withFeedback: boolean) {
   return { history, scope: { repository, since }, token };
 }
 
-function reworded(cause: unknown): never {
-  if (!(cause instanceof GitHubError)) throw cause;
-  const remedy = REMEDIES[cause.fault];
-  throw new InputError(remedy ? cause.message.replace(/: .*/s, `: ${remedy}`) : cause.message, { cause });
-}
-
-/** The token goes only where GITHUB_API_URL says, whatever host the remote names. */
-async function originOf({ cwd, env }: Io): Promise<string> {
-  const url = await gitLine(cwd, ['config', '--get', 'remote.origin.url'], { accept: [0, 1] });
-  const [, host, name] = /^(?:\w+:\/\/)?(?:[^/]*@)?([^/:]+)(?::\d+)?[:/]([^/]+\/[^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
-  if (!host || !name) throw new InputError('No remote origin names a repository here. Give --repo OWNER/NAME.');
-  if (!/(^|\.)github\.com$/i.test(host) && !env.GITHUB_API_URL)
-    throw new InputError(`The remote origin is on ${host}. Set GITHUB_API_URL to its API, or give --repo OWNER/NAME.`);
-  return name;
+async function addressOf(named: string | undefined, io: Io): Promise<Address> {
+  if (!named) {
+    const remote = await remoteOf(checkoutRound(io.cwd));
+    if (!remote) throw new InputError('No git remote names a repository here. Give --repo OWNER/NAME.');
+    return remote;
+  }
+  const [, owner, repo] = /^([\w-]+)\/((?!\.+$)[\w.-]+)$/.exec(named) ?? [];
+  if (!owner || !repo) throw new InputError(`"${named}" is not a repository. Give --repo OWNER/NAME.`);
+  return { owner, repo };
 }
 
 /** Null if there is none. */
@@ -167,11 +142,14 @@ function readGuidance(file: string): string | null {
 }
 
 /** In the file's own encoding, so that no byte of it changes. */
-function append(file: string, text: string): void {
+function append(root: string, before: string | null, text: string): void {
   try {
-    const mark = readFileSync(file, { flag: 'a+' }).toString('hex', 0, 2);
-    appendFileSync(file, iconv.encode(text, { fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8'));
+    if (before === null) writeFileSync(path.join(root, GUIDANCE), text, { flag: 'wx' });
+    else {
+      const file = WorkFile.open(realpathSync(root), GUIDANCE, before);
+      file.write(file.encode(file.text + text));
+    }
   } catch (cause) {
-    throw new InputError(`Cannot write ${file} (${messageOf(cause)}). Add the lines above by hand.`, { cause });
+    throw new InputError(`Cannot write ${GUIDANCE} (${messageOf(cause)}). Add the lines above by hand.`, { cause });
   }
 }

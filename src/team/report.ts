@@ -83,10 +83,11 @@ export function renderReport(
   const rows = [...rules.filter(known).map((rule) => row(nameOf(rule), rule)), row('all', total)];
   const weakest = earning_least.flatMap((id) => rules.filter(({ rule_id }) => rule_id === id));
   const each = `${cost(spent.per_pull_request)} each on average, and at most ${cost(spent.most)}`;
+  const period = `${repository} since ${since}: ${counted(counts.pull_requests, 'pull request')}`;
+  if (counts.reviewed + counts.without_state + counts.unread === 0)
+    return screen([say(`${period}, and no review by lazycoder. Check --repo, or give an earlier --since.`)]);
   return screen([
-    say(
-      `${repository} since ${since}: ${counted(counts.pull_requests, 'pull request')}, ${grouped(counts.reviewed)} reviewed, and ${grouped(counts.merged)} of those merged.`,
-    ),
+    say(`${period}, ${grouped(counts.reviewed)} reviewed, and ${grouped(counts.merged)} of those merged.`),
     known(total) === 0
       ? say('No merged pull request has a finding whose outcome is known.')
       : [renderTable(['rule', 'findings', 'fixed before merge', 'dismissed', 'merged while open'], rows)],

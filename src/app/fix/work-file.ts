@@ -55,7 +55,7 @@ export class WorkFile {
 
   encode(text: string): Buffer {
     const bytes = this.encoding.encode(this.mark + text);
-    if (this.encoding.decode(bytes) !== this.mark + text) throw new Error('its encoding cannot hold the fix');
+    if (this.encoding.decode(bytes) !== this.mark + text) throw new Error('its encoding cannot hold the new text');
     return bytes;
   }
 

@@ -7,9 +7,9 @@ const LEARN_SETTINGS = ['provider', 'model', 'max-tokens', 'review-effort', 'max
 
 function withPeriod(command: Command): Command {
   return command
-    .option('--repo <owner/name>', 'the repository on GitHub (default: that of the remote origin)')
+    .option('--repo <owner/name>', 'the repository on GitHub (default: that of the remote upstream or origin)')
     .option('--since <date>', 'the first day, as in 2026-01-31 (default: 30 days ago)')
-    .addHelpText('after', '\nEnvironment:\n  GH_TOKEN or GITHUB_TOKEN, and GITHUB_API_URL for GitHub Enterprise');
+    .addHelpText('after', '\nEnvironment:\n  GITHUB_TOKEN or GH_TOKEN, and GITHUB_API_URL for GitHub Enterprise');
 }
 
 export function addReportCommand(program: Command, io: Io): void {
