@@ -130,9 +130,19 @@ test.each([
   expect(stages).not.toContain('audit');
 });
 
-test('a command that cannot be found proves nothing, and the team is told', async () => {
-  const { finding, record } = await proving({}, { override: { exitCode: 127 } });
-  expect([finding, record.warnings]).toMatchObject([UNPROVED, [expect.stringContaining('Check that the command')]]);
+test.each([
+  [{ exitCode: 127, output: 'run: command not found' }, /Check that `run "\$TEST"` works.*: run: command not found$/],
+  [{ exitCode: 1, output: 'python: No module named pytest' }, /It printed: python: No module named pytest$/],
+  [{ exitCode: 1, output: 'Starting\nError: EROFS\n  at mkdir' }, /It printed: Error: EROFS$/],
+  [{ exitCode: null, ending: 'timed_out' }, /raise limits.proof-seconds/],
+])('a command that always ends with %j proves nothing, and the team is told', async (override, warning) => {
+  const { finding, record } = await proving({}, { override });
+  expect([finding, record.warnings]).toMatchObject([UNPROVED, [expect.stringMatching(warning)]]);
+});
+
+test('a bad test casts no doubt on a command that has worked', async () => {
+  const { finding, record } = await proving({ tests: ["load('cart.js');", 'not a program'] });
+  expect([finding, record.warnings]).toMatchObject([UNPROVED, []]);
 });
 
 test('runs that time out prove nothing, and end when the time is used up', async () => {
@@ -283,6 +293,13 @@ describe('what is shown', () => {
       'It fails with:\n    Error: counted 0',
     ])
       expect(screen).toContain(part);
+  });
+
+  test('a failure that is printed as a diff keeps its values', async () => {
+    const { record, finding } = await proving();
+    const output = '  ● all\n\n  - Expected  - 1\n  + Received  + 0\n\n    Array [\n  -   "d",\n    ]\n  ---\n';
+    const inline = renderInline({ ...finding, proof: { ...finding.proof, output } }, record, { suggestion: null });
+    expect(inline).toContain('text\n- Expected  - 1\n+ Received  + 0\n-   "d",\n```');
   });
 
   test('in a comment that is too long, the test goes and the finding stays', async () => {

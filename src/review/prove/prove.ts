@@ -1,9 +1,9 @@
 import type { ZodType } from 'zod';
 import { DETECTOR_UNIT, type Edit } from '../../domain/finding.js';
-import { commandFor, type Proof, type TestCommand, type TestFile } from '../../domain/proof.js';
+import { commandFor, tellingLines, type Proof, type TestCommand, type TestFile } from '../../domain/proof.js';
 import type { Lookup } from '../../domain/record.js';
 import { SEVERITIES, severityOf } from '../../domain/rubric.js';
-import { counted, grouped } from '../../domain/text.js';
+import { clip, collapseSpace, counted, grouped } from '../../domain/text.js';
 import { inStage, type Call, type StagedCall } from '../../domain/usage.js';
 import type { Budget } from '../ask/budget.js';
 import { Conversation, type Setback } from '../ask/conversation.js';
@@ -27,10 +27,11 @@ import {
   SUBMIT_TEST,
   testSchema,
 } from './prompt.js';
-import { FLAWS, isSameFailure, Trial, type Bench } from './trial.js';
+import { FLAWS, isSameFailure, Trial, type Bench, type TrialResult } from './trial.js';
 
 const REPAIRS = 2;
 const LONGEST_TEST = 8000;
+const LONGEST_GIST = 200;
 
 /** Nothing that a shell or a test runner would read as more than a path, and no hidden file, which tools act on. */
 const PLAIN_PATH = /^(?!.{201})(?:\w[\w.@+-]*\/)*\w[\w.@+-]*$/;
@@ -68,8 +69,8 @@ interface Attempt {
   calls: Call[];
   lookups: Lookup[];
   setback: Setback | null;
-  /** The last test did not even load, which may be a fault of the team's command. */
-  unloadable: boolean;
+  /** Of each test that was run. */
+  results: TrialResult[];
 }
 
 /** Adds a failing test to the candidates for which one can be had. Whatever goes wrong leaves a candidate as it was. */
@@ -91,10 +92,11 @@ export async function prove(given: Candidate[], proving: Proving | null): Promis
 
   const proofs = new Map(cases.map(({ candidate }, index) => [candidate, attempts[index]?.proof]));
   const setbacks = attempts.flatMap(({ setback }) => setback ?? []);
+  const resultsOf = (command: TestCommand) =>
+    cases.flatMap((one, index) => (one.command === command ? (attempts[index]?.results ?? []) : []));
   const warnings = [
     ...new Set(setbacks.map(({ message }) => `Not every test could be written. ${message}`)),
-    attempts.some(({ unloadable }) => unloadable) &&
-      'A test could not be loaded. Check that the command under "prove" works with the dependencies that are installed.',
+    ...bench.commands.map((command) => doubtAbout(command, resultsOf(command))),
     waiting.length > cases.length &&
       `No test was written for ${counted(waiting.length - cases.length, 'candidate')}. Raise limits.proofs.`,
   ];
@@ -105,6 +107,16 @@ export async function prove(given: Candidate[], proving: Proving | null): Promis
     pending: setbacks.flatMap((setback) => (setback.kind === 'pending' ? setback.pending : [])),
     warnings: warnings.filter((warning) => warning !== false),
   };
+}
+
+/** A command that does not work looks like a run of bad tests, and only the team can repair it. */
+function doubtAbout({ run }: TestCommand, results: readonly TrialResult[]): string | false {
+  const last = results.at(-1);
+  if (!last || results.some(({ kind }) => !['unloadable', 'both-sides', 'stopped'].includes(kind))) return false;
+  const gist = clip(collapseSpace(tellingLines(last.output).join(' ')), LONGEST_GIST) || 'nothing';
+  return last.kind === 'stopped'
+    ? `A test was stopped at the limit of time or memory. If \`${run}\` needs longer, raise limits.proof-seconds.`
+    : `No test passed before or after the change. Check that \`${run}\` works in the sandbox, with the dependencies that are installed. It printed: ${gist}`;
 }
 
 /** The test of an earlier finding, on this commit. It backs the finding again only if it fails as it did when audited. */
@@ -155,7 +167,7 @@ async function attempt(one: Case, reviewer: Reviewer, bench: Bench): Promise<Att
   const { candidate, unit, command, fix } = one;
   const trial = new Trial(bench, command, candidate.location.file);
   const writer = new Conversation(reviewer);
-  const state: Attempt = { proof: null, calls: [], lookups: [], setback: null, unloadable: false };
+  const state: Attempt = { proof: null, calls: [], lookups: [], setback: null, results: [] };
 
   async function ask<T>(conversation: Conversation, text: string, answerTool: string, schema: ZodType<T>) {
     const lookUps = new LookUps(reviewer.view, unit.id, reviewer.limits);
@@ -186,7 +198,7 @@ async function attempt(one: Case, reviewer: Reviewer, bench: Bench): Promise<Att
     const steady = (name: string, output: string) =>
       bench.runner.firstSeen(JSON.stringify([command.run, file, result.kind, name]), output);
     const output = await steady('output', result.output);
-    state.unloadable = result.kind === 'unloadable';
+    state.results.push(result);
     if (!('baseOutput' in result)) {
       text = repairPrompt(FLAWS[result.kind], output);
       continue;
