@@ -13,7 +13,7 @@ async function openDismissed(...lessons) {
   const prompts = [];
   const team = await openTeam({ teach: (prompt) => (prompts.push(prompt), teaching(...lessons)) });
   await team.open({ 'b.py': 'b = WRONG\n' });
-  await team.say('maintainer', '/lazycoder dismiss It is our constant.', { thread: team.github.inline[0] });
+  await team.say('owner', '/lazycoder dismiss It is our constant.', { thread: team.github.inline[0] });
   return { ...team, prompts, file: path.join(team.repository.dir, 'REVIEW.md') };
 }
 
@@ -65,6 +65,35 @@ test("the model hears writers' own words and reactions, and a reason whose comme
   expect(prompts[0]).toMatch(/E1: pull request 9\n[^]*c = UNSAFE[^]*Good catch[^]*More like[^]*reactions: \+1/);
   expect(prompts[0]).toMatch(/E2: pull request 8, dismissed\n[^]*b = WRONG[^]*It is our constant/);
   expect(prompts[0]).not.toMatch(new RegExp(`Quoted|Lunch|${API_KEY}`));
+});
+
+describe('nothing is learned from', () => {
+  async function expectNothingAsked({ cli, prompts }) {
+    expect([(await cli(['learn'])).status, prompts]).toEqual([0, []]);
+  }
+
+  test('someone who cannot write, by a reply, a reaction or a dismissal from when they could', async () => {
+    const team = await openDismissed(LESSON);
+    const { github } = team;
+    github.roles.owner = 'triage';
+    github.react('owner', github.inline[0], '-1');
+    await expectNothingAsked(team);
+  });
+
+  test('a bot, even one that can write', async () => {
+    const team = await openDismissed(LESSON);
+    const { github } = team;
+    Object.assign(github.roles, { owner: 'read', 'echo[bot]': 'write' });
+    github.addReply('echo[bot]', github.inline[0], 'It is our constant.');
+    await expectNothingAsked(team);
+  });
+
+  test.each(['visitor', 'echo[bot]'])('a summary with a dismissal in it that %s has posted', async (author) => {
+    const team = await openDismissed(LESSON);
+    team.sticky().author = author;
+    Object.assign(team.github.pull, { comments: [team.sticky()], inline: [] });
+    await expectNothingAsked(team);
+  });
 });
 
 test('a lesson is one line with nothing hidden in it', async () => {
