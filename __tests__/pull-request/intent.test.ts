@@ -28,6 +28,12 @@ test('commit messages and closed issues reach the model only masked and fenced',
   expect(JSON.stringify(anthropic.requests.map(({ body }) => body))).not.toContain(RUN_KEY);
 });
 
+test('the model is told that code which contradicts its stated purpose is a defect', async () => {
+  const { run, anthropic } = await openReview();
+  await run();
+  expect(JSON.stringify(anthropic.requests[0].body.system)).toContain('contradicts its stated purpose is a defect');
+});
+
 test("only this repository's issues are read, and only those that are said to be closed", async () => {
   const body = [
     'Closes: ACME/shop#1, resolved https://github.example/acme/shop/issues/2 and fixes #1. See #20, prefixes #21.',

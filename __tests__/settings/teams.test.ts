@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { parse } from 'yaml';
 import { openReview } from '../support/github-review.js';
 import { createRepository } from '../support/repository.js';
 import { runCli } from '../support/run-cli.js';
@@ -166,6 +167,16 @@ test.each([
   expect((await load(files, { changed })).warnings).toEqual(
     Array(count).fill(expect.stringContaining('has no effect')),
   );
+});
+
+test('init writes a workflow that takes commands, in the conversation and in threads', async () => {
+  const { dir: cwd } = createRepository();
+  await runCli(['init'], { cwd });
+  expect(parse(readFileSync(path.join(cwd, '.github', 'workflows', 'lazycoder.yml'), 'utf8'))).toMatchObject({
+    on: { issue_comment: { types: ['created'] }, pull_request_review_comment: { types: ['created'] } },
+    permissions: { issues: 'read', 'pull-requests': 'write' },
+    jobs: { review: { steps: [{ with: { commands: true } }] } },
+  });
 });
 
 describe('init with a .coderabbit.yaml', () => {
