@@ -253,6 +253,14 @@ describe('on a later push', () => {
     expect(record).toMatchObject({ findings: [], fixed: [{ why: 'The test that proved it passes now.' }] });
   });
 
+  test('a note that was proved stays a finding when its test is no longer run', async () => {
+    const decide = () => ({ confidence: 0.3 });
+    const { memory } = await proving({ decide });
+    const job = { ...jobOf({ after: [BAD, 'var rate;'], sha: 'c' }), testRunner: undefined };
+    const { record } = await reviewChange({ ...job, memory, model: scriptedModel(scriptedProver({ decide })) });
+    expect(record).toMatchObject({ verdict: 'REQUEST_CHANGES', findings: [UNPROVED] });
+  });
+
   test('a test that cannot run backs nothing, and the finding stands', async () => {
     expect((await pushed([BAD, 'var rate;'], {}, { override: { exitCode: 127 } })).finding).toMatchObject(UNPROVED);
   });
@@ -295,11 +303,21 @@ describe('what is shown', () => {
       expect(screen).toContain(part);
   });
 
-  test('a failure that is printed as a diff keeps its values', async () => {
+  test.each([
+    [
+      'as a diff',
+      '  ● all\n\n  - Expected  - 1\n  + Received  + 0\n\n    Array [\n  -   "d",\n    ]\n  ---\n',
+      '- Expected  - 1\n+ Received  + 0\n-   "d",',
+    ],
+    [
+      'by pytest',
+      'E   assert 1 == 6\nE    +  where 1 = f()\nFAILED a.py - assert 1 == 6\n +  where 1 = f()',
+      'E   assert 1 == 6\nE    +  where 1 = f()',
+    ],
+  ])('a failure that is printed %s shows its values, once', async (_, output, shown) => {
     const { record, finding } = await proving();
-    const output = '  ● all\n\n  - Expected  - 1\n  + Received  + 0\n\n    Array [\n  -   "d",\n    ]\n  ---\n';
     const inline = renderInline({ ...finding, proof: { ...finding.proof, output } }, record, { suggestion: null });
-    expect(inline).toContain('text\n- Expected  - 1\n+ Received  + 0\n-   "d",\n```');
+    expect(inline).toContain(`text\n${shown}\n\`\`\``);
   });
 
   test('in a comment that is too long, the test goes and the finding stays', async () => {

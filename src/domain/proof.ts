@@ -29,13 +29,16 @@ export function commandFor(commands: readonly TestCommand[], path: string): Test
   return commands.find((command) => command.covers(path));
 }
 
-const FAILURE_LINE = /^E\s|(?:Error|Exception)\b[^:]{0,40}:|^\W*(?:error|expected|actual|received)\b/i;
+/** pytest marks them itself, and repeats some in its summary. */
+const MARKED_LINE = /^E\s/;
+const FAILURE_LINE = /(?:Error|Exception)\b[^:]{0,40}:|^\W*(?:error|expected|actual|received)\b/i;
 /** Jest and Mocha show the values only as a diff. */
 const DIFF_LINE = /^\s*[-+](?![-+])\s*\S/;
 
 /** The lines of a test's output that say how it failed, or all of them if none is recognised. */
 export function tellingLines(output: string): string[] {
   const lines = output.split('\n');
+  const marked = lines.filter((line) => MARKED_LINE.test(line));
   const telling = lines.filter((line) => FAILURE_LINE.test(line) || DIFF_LINE.test(line));
-  return telling.length > 0 ? telling : lines;
+  return [marked, telling].find((found) => found.length > 0) ?? lines;
 }
