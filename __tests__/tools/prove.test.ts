@@ -72,6 +72,12 @@ test('a cached review without proofs does not stand in for one with them, which 
   expect([again.json.findings[0].proof?.kind, again.sent]).toEqual(['regression', []]);
 });
 
+test('a cached finding that has no test says how to try again', async () => {
+  const [work, env] = [checkout(), { XDG_CACHE_HOME: temporaryFolder() }];
+  expect((await lazycoder(work, ['--prove'], { tests: [] }, env)).stderr).not.toContain('--no-cache');
+  expect((await lazycoder(work, ['--prove'], {}, env)).stderr).toContain('give --no-cache');
+});
+
 test('an agent is asked four things, though the output differs from run to run', async () => {
   const [{ dir }, folder] = [checkout(), temporaryFolder()];
   const step = () => runCli(['--base', 'main', '--prove', '--json', '--agent', folder], { cwd: dir });
@@ -168,11 +174,11 @@ describe('fix', () => {
 });
 
 test('the Action proves a finding in its comments, and runs the test again on the next push', async () => {
-  const { run, push, sticky, github, anthropic, repository } = await openReview({
+  const { run, push, say, sticky, github, anthropic, repository } = await openReview({
     before: BASE,
     after: CHANGE,
     answer: prover(),
-    inputs: { prove: 'true' },
+    inputs: { prove: 'true', commands: 'true' },
   });
   const step = { workspace: repository.dir, env: { PATH: process.env.PATH } };
   const proved = { record: { findings: [{ proof: { kind: 'regression' } }] } };
@@ -183,4 +189,10 @@ test('the Action proves a finding in its comments, and runs the test again on th
   anthropic.requests.length = 0;
   expect(await run(step)).toMatchObject(proved);
   expect(anthropic.requests.map(({ body }) => stageOf(body))).toEqual(['find']);
+
+  // A comment runs no test, so it keeps the proof of this commit and gives none to the next.
+  expect(await say('owner', '/lazycoder review', step)).toMatchObject(proved);
+  push({ 'notes.txt': 'Later still\n' });
+  expect((await say('owner', '/lazycoder review', step)).record.findings).toMatchObject([{ proof: null }]);
+  expect(await run(step)).toMatchObject(proved);
 });

@@ -160,6 +160,13 @@ export async function reviewOnce(file: string | undefined, options: ReviewOption
     await cache.write(run.memory).catch((error: unknown) => {
       io.note(inertLine(`This review is not cached (${messageOf(error)}). Set XDG_CACHE_HOME, or give --no-cache.`));
     });
+    // Whoever has just installed the dependencies or raised a limit expects another try.
+    if (
+      job.testRunner &&
+      !options.again &&
+      run.record.findings.some(({ history, proof }) => history === 'open' && !proof)
+    )
+      io.note('A test is written only when a finding is new. To try again for those that have none, give --no-cache.');
   }
   return { run, job, lacksKey };
 }

@@ -8,7 +8,7 @@ export function addFixCommand(program: Command, io: Io): void {
     .command('fix')
     .description('apply checked fixes to the work tree and review again, for at most two rounds');
   const keepTests = new Option('--keep-tests', 'prove, and leave the tests in the work tree').implies({ prove: true });
-  addReviewerOptions(addBranchOptions(command))
+  addReviewerOptions(addBranchOptions(command), 'apply a fix only if it makes a failing test pass, in a sandbox')
     .addOption(keepTests)
     .action(async (options: FixOptions) => {
       const { runFix } = await import('../fix.js');

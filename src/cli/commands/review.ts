@@ -26,7 +26,8 @@ export function addReviewCommand(program: Command, io: Io): void {
     .option('--checks <file>', 'the results that lazycoder checks wrote')
     .option('--diagnostics <file>', 'a SARIF file from one of your own tools; repeatable', collect)
     .option('--dry-run', 'show units, skipped files and the estimated cost; needs no key');
-  addReviewerOptions(program).action(async (file: string | undefined, options: ReviewOptions) => {
+  const prove = 'back findings with a failing test, written by the model and run in a sandbox';
+  addReviewerOptions(program, prove).action(async (file: string | undefined, options: ReviewOptions) => {
     const { runPreview, runReview } = await import('../review.js');
     await (options.dryRun ? runPreview : runReview)(file, options, io);
   });
@@ -44,9 +45,9 @@ export function addBranchOptions(command: Command): Command {
     .option('--path <pattern>', 'review only these paths, written as in .gitignore; repeatable', collect);
 }
 
-export function addReviewerOptions(command: Command): Command {
+export function addReviewerOptions(command: Command, proveHelp: string): Command {
   return addModelOptions(command.optionsGroup('Who reviews, and how:'))
-    .option('--prove', 'back findings with a failing test, written by the model and run in a sandbox')
+    .option('--prove', proveHelp)
     .option('--no-cache', 'neither reuse the last review of this change nor keep this one');
 }
 
