@@ -10,6 +10,7 @@ import { Conversation, type Reading, type Setback } from '../review/ask/conversa
 import { fence, quoted, visible } from '../review/ask/listing.js';
 import { strictTool } from '../review/ask/tools.js';
 import type { Model } from '../review/ports/model.js';
+import { LONGEST_GUIDANCE } from '../settings/policy/guidance.js';
 import type { Settings } from '../settings/settings.js';
 import type { Feedback } from './history.js';
 
@@ -37,7 +38,6 @@ const MOST_LESSONS = 8;
 const LONGEST_LESSON = 400;
 const MOST_REPLIES = 4;
 const LONGEST_TEXT = 800;
-export const LONGEST_GUIDANCE = 20_000;
 
 const HEADING = '## Lessons from past reviews';
 

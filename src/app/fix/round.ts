@@ -18,7 +18,6 @@ export interface Round {
   refusals: string[];
 }
 
-/** The findings whose fix may be applied as it is. */
 /** Throws the reason for leaving a finding's fix out. `edits` are its own and those of the fixes before it. */
 export type Vet = (finding: Finding, edits: readonly Edit[]) => Promise<void>;
 

@@ -12,10 +12,10 @@ const COPILOT_FILE = '.github/copilot-instructions.md';
 export const COPILOT_FOLDER = '.github/instructions';
 
 const CHARS_IN_ALL = 40_000;
-const CHARS_OF_ONE = 20_000;
+export const LONGEST_GUIDANCE = 20_000;
 const MOST_FILES = 30;
 
-const BOUND = `${counted(CHARS_OF_ONE, 'character')} a file, ${grouped(CHARS_IN_ALL)} in all and ${MOST_FILES} files`;
+const BOUND = `${counted(LONGEST_GUIDANCE, 'character')} a file, ${grouped(CHARS_IN_ALL)} in all and ${MOST_FILES} files`;
 
 export function isGuidanceFile(path: string): boolean {
   return path === COPILOT_FILE || hasOwnPatterns(path) || OF_A_FOLDER.some((name) => `/${path}`.endsWith(`/${name}`));
@@ -72,10 +72,10 @@ export async function readGuidance(read: TreeReader, { folders, listed, touched 
     if (text === '' || whole.some((earlier) => earlier.text === text && folder.startsWith(earlier.folder))) continue;
     if (patterns.length === 0) whole.push({ folder, text });
 
-    const kept = wholeLines(text, takesRoom ? Math.min(room, CHARS_OF_ONE) : CHARS_OF_ONE);
+    const kept = wholeLines(text, takesRoom ? Math.min(room, LONGEST_GUIDANCE) : LONGEST_GUIDANCE);
     if (kept !== text) warnings.push(`${path} was cut to ${counted(kept.length, 'character')}. The bound is ${BOUND}.`);
     if (kept !== '') guidance.push({ path, text: kept, about, covers });
-    if (takesRoom) room -= Math.min(text.length, room, CHARS_OF_ONE);
+    if (takesRoom) room -= Math.min(text.length, room, LONGEST_GUIDANCE);
   }
 
   // A link beside a document is nearly always a second name for it.
