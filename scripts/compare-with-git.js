@@ -4,6 +4,10 @@
 //
 // For each of the latest non-merge commits, paths and counts must be those of `git diff --numstat`,
 // and every line that is read must be in git's copy of the file at that number.
+//
+// The figure in docs/evals.md is of 500 commits back from each of these, of which four were empty:
+//   pallets/flask@689362089e psf/black@8947c48ef2 fastify/fastify@83e69762af BurntSushi/ripgrep@3fce3b5bb0
+//   spring-projects/spring-petclinic@edf4db28af
 import { execFileSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
 import { withCompiledSources } from './compiled-sources.js';

@@ -4,57 +4,113 @@ import { parse, stringify } from 'yaml';
 
 const root = new URL('..', import.meta.url);
 const code = (value) => (value === undefined ? '' : `\`${value}\``);
+const described = (entries) => Object.entries(entries).map(([name, { description }]) => [code(name), description]);
 
-export const read = (file) => readFileSync(new URL(file, root), 'utf8').replaceAll('\r\n', '\n');
+const read = (file) => readFileSync(new URL(file, root), 'utf8').replaceAll('\r\n', '\n');
 
-/** `{ path: text }`, from the exports of src/settings/table.ts and src/settings/file/schema.ts. */
-export function generatedFiles({ SETTINGS, limitKeyOf, summaryOf, jsonSchema }) {
+/** `{ path: text }`, from the exports of settings/table.ts, settings/file/schema.ts and cli/program.ts. */
+export function generatedFiles({ SETTINGS, limitKeyOf, summaryOf, jsonSchema, buildProgram }) {
   const rows = SETTINGS.map((row) => ({
     ...row,
     limit: limitKeyOf(row.name),
     meaning: [summaryOf(row), row.more].filter(Boolean).join(' '),
   }));
+  const isSetting = (name) => rows.some((row) => row.name === name);
   const manifest = withInputs(
     read('action.yml'),
     rows.filter(({ input }) => input),
   );
   const { inputs, outputs } = parse(manifest);
+  const schema = jsonSchema();
+  const keys = schema.properties;
+  const sections = Object.fromEntries(Object.entries(keys).filter(([name]) => !isSetting(name)));
+  const places = ({ file, input, flag, variable }) =>
+    [file && 'file', input && 'input', flag && 'flag', code(variable)].filter(Boolean).join(', ');
 
-  const inputRow = ([name, input]) => {
-    const setting = rows.find((row) => row.input && row.name === name);
-    return [code(name), code((setting ?? input).default), setting?.meaning ?? input.description];
-  };
-  const otherPlaces = ({ input, flag, variable }) => [input && 'input', flag && 'flag', code(variable)].filter(Boolean);
+  const program = buildProgram({});
+  const commandsFor = (research) =>
+    program.commands.filter((command) => command.helpGroup().startsWith('Research') === research);
+
   const tables = {
     'docs/action.md': {
-      'Input | Default | Meaning': Object.entries(inputs).map(inputRow),
-      'Output | Value': Object.entries(outputs).map(([name, { description }]) => [code(name), description]),
+      'Input | Default | Meaning': Object.entries(inputs)
+        .filter(([name]) => !isSetting(name))
+        .map(([name, input]) => [code(name), code(input.default), input.description]),
+      'Output | Value': described(outputs),
     },
     'docs/settings.md': {
-      'Key | Default | Also set by | Meaning': rows
-        .filter(({ file, limit }) => file && !limit)
-        .map((row) => [code(row.name), code(row.default), otherPlaces(row).join(', '), row.meaning]),
+      'Setting | Default | Set by | Meaning': rows
+        .filter(({ limit }) => !limit)
+        .map((row) => [code(row.name), code(row.default), places(row), row.meaning]),
+      'Section | Meaning': described(sections),
+      'Key of a rule | Meaning': described(keys.rules.additionalProperties.anyOf[1].properties),
+      'Key of a path | Meaning': described(keys.paths.additionalProperties.properties),
     },
+    'docs/checks.md': { 'Key of a check | Meaning': described(keys.checks.items.properties) },
     'docs/limits.md': {
       'Key | Default | Range | Meaning': rows
         .filter(({ limit }) => limit)
-        .map((row) => [code(row.limit), String(row.default), `${row.type.least} to ${row.type.most}`, row.meaning]),
+        .map((row) => [code(row.limit), String(row.default), `${row.type.least}–${row.type.most}`, row.meaning]),
     },
     'docs/cli.md': {
-      'Flag | Variable | Meaning': rows
-        .filter(({ flag }) => flag)
-        .map((row) => [
-          code(`--${row.name} ${row.flag.slice(1, -1).toUpperCase()}`),
-          code(row.variable),
-          summaryOf(row),
-        ]),
+      'Flag | Meaning': program.options
+        .filter((option) => !isSetting(option.name()))
+        .map((option) => [code(option.flags), sentence(option.description)]),
+      'Command | Purpose': commandsFor(false).map((command) => [code(command.name()), sentence(command.description())]),
+      'Command | Flag | Meaning': ownFlags(commandsFor(false), program),
+    },
+    'docs/evals.md': { 'Command | Flag | Meaning': ownFlags(commandsFor(true), program) },
+    'docs/rules.md': {
+      'Rule | Severity | Question': JSON.parse(read('config/review_rules.json')).rules.map((rule) => [
+        `${rule.id} ${rule.category}`,
+        rule.severity_if_unjustified,
+        rule.question,
+      ]),
+    },
+    'docs/record.md': {
+      'Field | Meaning': fieldsOf('src/domain/record.ts', 'recordFieldsSchema'),
+      'Field of a candidate | Meaning': fieldsOf('src/domain/finding.ts', 'listedSchema'),
+      'Field of a finding | Meaning': fieldsOf('src/domain/finding.ts', 'findingSchema'),
     },
   };
   return {
     'action.yml': manifest,
-    'config/settings.schema.json': `${JSON.stringify(jsonSchema(), null, 2)}\n`,
+    'config/settings.schema.json': `${JSON.stringify(schema, null, 2)}\n`,
     ...Object.fromEntries(Object.entries(tables).map(([page, byHead]) => [page, withTables(page, byHead)])),
   };
+}
+
+/** A line of `--help` as Markdown, which would take `<ref>` for a tag. */
+function sentence(help) {
+  const marked = help.replace(/--[\w-]+|<\w+>[\w/]*/g, code);
+  return `${marked.charAt(0).toUpperCase()}${marked.slice(1)}.`;
+}
+
+/** The flags that a review does not have, each once, with the commands that take it. */
+function ownFlags(commands, program) {
+  const named = commands.flatMap((command) => [
+    [command.name(), command],
+    ...command.commands.map((child) => [`${command.name()} ${child.name()}`, child]),
+  ]);
+  const rows = new Map();
+  for (const [name, { options }] of named) {
+    for (const { long, flags, description, defaultValue } of options) {
+      if (program.options.some((option) => option.long === long)) continue;
+      const byDefault = defaultValue === undefined ? '' : ` Default: ${code(String(defaultValue).replace('\\', '/'))}.`;
+      const takers = [rows.get(flags)?.[0], code(name)].filter(Boolean).join(', ');
+      rows.set(flags, [takers, code(flags), sentence(description) + byDefault]);
+    }
+  }
+  return [...rows.values()];
+}
+
+/** The fields of a Zod object in a source file, each with the one-line comment above it. */
+function fieldsOf(file, schema) {
+  const [body] = new RegExp(`^export const ${schema} = [^]*?^}\\);`, 'm').exec(read(file));
+  return [...body.matchAll(/^(?: {2}\/\*\* (.*) \*\/\n)? {2}(\w+):/gm)].map(([, comment, name]) => {
+    if (!comment) throw new Error(`Give ${name} in ${file} a /** comment */ of one line, for docs/record.md.`);
+    return [code(name), comment];
+  });
 }
 
 /** A setting's default is only told of, since a real one would hide the value in the settings file. */

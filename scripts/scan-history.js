@@ -4,6 +4,25 @@
 //
 // It takes the latest non-merge commits of each clone, after leaving out the first --skip of them.
 // Each commit goes through what an offline review does, with the default guardrails.
+//
+// The figure in docs/evals.md is of the 150 commits that end at each of these, of which one was empty:
+//   jellyfin/jellyfin@9d0dffe818 (C#)
+//   tmux/tmux@9c65d349e8 (C)
+//   FreshRSS/FreshRSS@f21a164c05 (PHP)
+//   BookStackApp/BookStack@b81f2b52d0 (PHP) had 1 false hit, in one commit
+//   starship/starship@b344ca6180 (Rust)
+//   caddyserver/caddy@ffb6ab0644 (Go)
+//   encode/httpx@280a89a4d1 (Python)
+//   scrapy/scrapy@433603e6ca (Python) had 1 false hit, in one commit
+//   aio-libs/aiohttp@b3a1c675ba (Python)
+//   traccar/traccar@e92f8d7997 (Java)
+//   redis/jedis@a503eb2afa (Java)
+//   maybe-finance/maybe@94a807c3c9 (Ruby)
+//   excalidraw/excalidraw@b552c60714 (TypeScript) had 2 false hits, in one commit
+//   outline/outline@fed1d4c869 (TypeScript)
+// A deliberate, harmless use counts as false. The detectors were tuned on the 150 later commits of the first four, and on
+// part of Kimai's history. Hits cluster by project, which the Wilson interval ignores: 18 other repositories, several with
+// much SQL written by hand, gave 14 of 3,594 commits without the detectors for C#, PHP, C, C++ and lockfiles.
 import { parseArgs } from 'node:util';
 import { withCompiledSources } from './compiled-sources.js';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { parse } from 'yaml';
-import { examples } from '../support/documented-workflows.js';
+import { examples } from '../support/manual.js';
 import { ROOT } from '../support/run-action.js';
 
 const files = ['config/starter/workflow.yml', '.github/workflows/self-review.yml'];
@@ -54,7 +54,7 @@ function schedule({ concurrency }, events) {
 
 test('the README, the manual and the starter all have such a workflow', () => {
   const names = workflows.map(({ name }) => name.split(',')[0]);
-  expect(names).toEqual(expect.arrayContaining(['README.md', 'docs/action.md', ...files]));
+  expect(names).toEqual(expect.arrayContaining(['README.md', 'docs/guides/checks.md', ...files]));
   expect(withCommands).not.toEqual([]);
 });
 

@@ -1,13 +1,9 @@
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
 import { parse } from 'yaml';
 import { resolveSettings } from '../../src/settings/resolve.js';
-import { manifest, ROOT } from '../support/run-action.js';
+import { examples } from '../support/manual.js';
+import { manifest } from '../support/run-action.js';
 
-const read = (file) => readFileSync(path.join(ROOT, file), 'utf8').replaceAll('\r\n', '\n');
-const workflows = ['docs/action.md', 'docs/pull-requests.md']
-  .flatMap((page) => [...read(page).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => parse(text)))
-  .filter(({ jobs }) => jobs);
+const workflows = examples.map(({ text }) => parse(text));
 
 test('action.yml states the built-in settings and gives them no default of its own', () => {
   const settings = resolveSettings([]).provenance.filter(({ name }) => name in manifest.inputs);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { startAnthropic } from '../support/anthropic-stand-in.js';
-import { examples } from '../support/documented-workflows.js';
+import { examples, read } from '../support/manual.js';
 import { DIALECTS } from '../support/openai-dialects.js';
 import { startOpenAi } from '../support/openai-stand-in.js';
 import { temporaryFolder, writeFiles } from '../support/repository.js';
@@ -133,7 +133,25 @@ describe('the workflow', () => {
   const input = (line) => [KEY, `${KEY}\n          ${line}`];
   const remarksOn = async (text) =>
     resultsIn(await doctor(['--json', '--offline'], { files: { [WORKFLOW]: text } }), 'workflow');
-  const plain = hosted(examples.find(({ text }) => !text.includes('commands:')).text);
+  // The first release's workflow, with the line that the manual tells its users to put in.
+  const plain = `name: lazycoder
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, ready_for_review, edited, labeled, unlabeled]
+permissions:
+  contents: read
+  pull-requests: write
+concurrency:
+  group: lazycoder-\${{ github.event.pull_request.number }}
+  ${/cancel-in-progress: \$.*/.exec(read('docs/guides/setup.md'))[0]}
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: acme/lazycoder@v1
+        with:
+          ${KEY}
+`;
   const edited = (edits) => edits.reduce((text, [from, to]) => text.replace(from, () => to), plain);
 
   test.each(examples.filter(({ text }) => text.includes('/lazycoder@')))('of $name is sound', async ({ text }) => {

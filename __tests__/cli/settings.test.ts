@@ -314,7 +314,7 @@ describe('lazycoder init', () => {
     const run = await runCli(['init'], { cwd: path.join(dir, 'src') });
     expect(run).toMatchObject({ status: 0, stderr: '' });
     expect(run.stdout).toMatch(/^Wrote .*lazycoder\.yml\nWrote \.lazycoder\.yml\n[^]*OWNER[^]*ANTHROPIC_API_KEY/);
-    expect(read(dir, WORKFLOW)).toBe(/^```yaml\n([^]*?)^```/m.exec(read(ROOT, 'docs/action.md'))[1]);
+    expect(read(dir, WORKFLOW)).toBe(/^```yaml\n([^]*?)^```/m.exec(read(ROOT, 'README.md'))[1]);
   });
 
   test('the starter changes nothing as it is, and loads with its comments removed', async () => {

@@ -1,6 +1,4 @@
-import { generatedFiles, read } from '../../scripts/generated-files.js';
 import { InputError } from '../../src/domain/errors.js';
-import { jsonSchema } from '../../src/settings/file/schema.js';
 import * as table from '../../src/settings/table.js';
 import { parseTyped } from '../../src/settings/values.js';
 import { settingsOf } from './loading.js';
@@ -118,62 +116,6 @@ test('a check gets its defaults and its place', async () => {
   ]);
 });
 
-describe('what is generated, and the manual', () => {
-  const manual = ['settings', 'limits', 'checks'].map((page) => read(`docs/${page}.md`)).join('');
-  const { properties } = jsonSchema();
-
-  /** The cells of the first table under a heading. */
-  function tableUnder(heading) {
-    const [table] = /^(\|.*\n)+/m.exec(manual.slice(manual.indexOf(`# ${heading}\n`)));
-    const rows = table.trim().split('\n').slice(2);
-    return rows.map((row) =>
-      row
-        .split('|')
-        .slice(1, -1)
-        .map((cell) => cell.trim().replaceAll('`', '')),
-    );
-  }
-
-  test.each(Object.entries(generatedFiles({ ...table, jsonSchema })))(
-    '%s is current; if not, run npm run generate',
-    (file, text) => {
-      expect(read(file)).toBe(text);
-    },
-  );
-
-  test.each(table.SETTINGS.filter((row) => row.default !== undefined))('the default of $name is valid', (row) => {
-    expect(parseTyped(row.type, String(row.default), row.name)).toBe(row.default);
-  });
-
-  test.each([
-    ['Keys, Sections', properties],
-    ['Rules', properties.rules.additionalProperties.anyOf[1].properties],
-    ['Paths', properties.paths.additionalProperties.properties],
-    ['Limits that you can set', properties.limits.properties],
-    ['Configure checks', properties.checks.items.properties],
-  ])('the manual and the schema have the same keys under %s, each described', (heading, keys) => {
-    expect(
-      heading
-        .split(', ')
-        .flatMap(tableUnder)
-        .map(([key]) => key),
-    ).toEqual(Object.keys(keys));
-    expect(Object.keys(keys).filter((key) => !keys[key].description)).toEqual([]);
-  });
-
-  test('the manual has the true defaults and bounds of the limits', async () => {
-    const { provenance } = await settingsOf('');
-    const rows = Object.entries(properties.limits.properties).map(([key, { minimum, maximum }]) => [
-      key,
-      provenance.find(({ name }) => name === `limits.${key}`).value,
-      `${minimum} to ${maximum}`,
-    ]);
-    expect(tableUnder('Limits that you can set').map((row) => row.slice(0, 3))).toEqual(rows);
-  });
-
-  test("the manual's examples load", async () => {
-    const examples = [...manual.matchAll(/^```yaml\n(?!name:)([^]*?)^```/gm)].map(([, yaml]) => yaml);
-    expect(examples.length).toBeGreaterThan(3);
-    for (const yaml of examples) await expect(settingsOf(yaml)).resolves.toBeDefined();
-  });
+test.each(table.SETTINGS.filter((row) => row.default !== undefined))('the default of $name is valid', (row) => {
+  expect(parseTyped(row.type, String(row.default), row.name)).toBe(row.default);
 });

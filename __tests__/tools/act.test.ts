@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { parse, stringify } from 'yaml';
-import { examples } from '../support/documented-workflows.js';
+import { examples } from '../support/manual.js';
 import { API_KEY, INJECTION, openReview } from '../support/github-review.js';
 import { createRepository, temporaryFolder } from '../support/repository.js';
 import { ROOT, TOOLS_PATH } from '../support/run-action.js';
@@ -79,23 +79,19 @@ test('a secret that is not set skips the review and keeps the job green', async 
   expect(review.github.requests).toEqual([]);
 });
 
-// The others use actions that would have to be downloaded.
+// The others use actions that would have to be downloaded, or another provider.
 const selfContained = examples.filter(({ text }) =>
-  Object.values(parse(text).jobs).every(({ steps }) => steps.every(({ uses }) => uses === 'OWNER/lazycoder@v1')),
+  Object.values(parse(text).jobs).every(({ steps }) => steps.every((step) => step.with?.['anthropic-api-key'])),
 );
-const hasCommands = ({ text }) => text.includes('commands: true');
 
-test.each(selfContained.filter((example) => !hasCommands(example)))(
-  'the workflow in $name, as written, posts the review and stays green',
-  async ({ text }) => {
-    const review = await openReview({ after: INJECTION });
-    expect(await runWorkflow(review, text)).toMatchObject({ status: 0 });
-    expect(review.github.comments).toMatchObject([{ body: expect.stringContaining('BLOCK') }]);
-  },
-);
+test.each(selfContained)('the workflow in $name, as written, posts the review and stays green', async ({ text }) => {
+  const review = await openReview({ after: INJECTION });
+  expect(await runWorkflow(review, text)).toMatchObject({ status: 0 });
+  expect(review.github.comments).toMatchObject([{ body: expect.stringContaining('BLOCK') }]);
+});
 
 test('the documented workflow with commands, given a gate, blocks a change until a maintainer accepts it', async () => {
-  const text = `${selfContained.find(hasCommands).text}          fail-on: block\n`;
+  const text = `${selfContained.find(({ name }) => name.startsWith('README')).text}          fail-on: block\n`;
   const review = await openReview({ after: INJECTION });
   const { github } = review;
   expect(await runWorkflow(review, text)).toMatchObject({ status: 1 });

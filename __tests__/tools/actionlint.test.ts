@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { examples } from '../support/documented-workflows.js';
+import { examples } from '../support/manual.js';
 import { ROOT, TOOLS_PATH } from '../support/run-action.js';
 
 function actionlint(directory) {

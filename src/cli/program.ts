@@ -47,7 +47,8 @@ Exit codes:
   0 APPROVE or SKIPPED   1 REQUEST_CHANGES   2 BLOCK
   3 no verdict           4 waiting for an agent`;
 
-export async function runProgram(args: readonly string[], io: Io): Promise<void> {
+/** Every command and flag. The manual's tables of them come from here too. */
+export function buildProgram(io: Io): Command {
   const program = new Command('lazycoder')
     .description(DESCRIPTION)
     .version(engineVersion())
@@ -66,8 +67,11 @@ export async function runProgram(args: readonly string[], io: Io): Promise<void>
     for (const add of commands) add(program, io);
   }
   program.commandsGroup('Everyday commands:').helpCommand('help [command]', "show a command's flags");
-  program.configureHelp({ formatHelp: commandsFirst });
+  return program.configureHelp({ formatHelp: commandsFirst });
+}
 
+export async function runProgram(args: readonly string[], io: Io): Promise<void> {
+  const program = buildProgram(io);
   try {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {

@@ -22,21 +22,27 @@ export type Backing = z.infer<typeof backingSchema>;
 
 /** A candidate as the record lists it, whatever became of it. */
 export const listedSchema = z.object({
+  /** The rule that it falls under. */
   rule_id: z.string(),
+  /** The unit that raised it. */
   unit: z.string(),
+  /** What is said to be wrong. */
   reason: z.string().min(1),
+  /** Its identity across runs. */
   fingerprint: z.string().min(1),
+  /** `file`, `line`, `end_line` and `side`. Side `old` is a removed line, numbered as before the change. */
   location: locationSchema,
-  /** The cited line as the change has it, with secrets masked. */
+  /** The cited line, with secrets masked. */
   quote: z.string(),
-  /** A detector's code such as `security:sql-injection`, when the defect is of such a kind. */
+  /** A detector's code such as `security:sql-injection`, or null. */
   code: z.string().nullable(),
-  /** The check or the SARIF tool that reported it. */
+  /** The check or SARIF tool that reported it, or null. */
   tool: z.string().nullable(),
+  /** Any of `model`, `detector`, `check`, `look-up`, `triage` and `test`. */
   backed_by: z.array(backingSchema),
-  /** Where the quote was found: in the diff, in a line of the file that the diff does not show, or nowhere. */
+  /** Where the quote was found: in the `diff`, elsewhere in the `file`, or `none`. */
   placement: z.enum(['diff', 'file', 'none']).default('diff'),
-  /** The chance that the author would fix it. Null if nobody judged that. */
+  /** The chance that the author would fix it, from 0 to 1. Null if nobody judged that. */
   confidence: z.number().min(0).max(1).nullable().default(null),
 });
 export type Listed = z.infer<typeof listedSchema>;
@@ -53,21 +59,23 @@ export const editSchema = z.object({
 export type Edit = z.infer<typeof editSchema>;
 
 export const findingSchema = listedSchema.extend({
+  /** Always the rule's. */
   severity: severitySchema,
   /** What triage checked, and what settled it. Empty if no model confirmed it. */
   why: z.string().default(''),
-  /** The proposed fix, which applies whole or not at all. */
+  /** The proposed fix, which applies whole or not at all. Each edit has `file`, `line`, `end_line`, `removed` and `added`. */
   edits: z.array(editSchema).default([]),
   /** Each file parsed no worse with its edits than before. Otherwise they are only advice. */
   edits_checked: z.boolean().default(false),
   /** The same fix as text in place of the cited lines, if it touches no others. */
   fix: z.string().nullable(),
+  /** The same as `edits_checked`, for `fix`. */
   fix_checked: z.boolean(),
-  /** A test that fails because of it. */
+  /** A test that fails because of it: `kind`, `path`, `test` and `output`. Otherwise null. */
   proof: proofSchema.nullable().default(null),
   /** Other places with the same root cause. */
   also_at: z.array(locationSchema),
-  /** `open` was reported by an earlier run. `late` is new, but on a line that an earlier run had already reviewed. */
+  /** `new`; `open` if an earlier run reported it; `late` if it is new on a line that was reviewed before. */
   history: z.enum(['new', 'late', 'open']),
 });
 export type Finding = z.infer<typeof findingSchema>;

@@ -35,29 +35,45 @@ export const lookupSchema = z.object({
 });
 
 export const recordFieldsSchema = z.object({
+  /** `1`. A newer record is refused. */
   format_version: z.literal(FORMAT_VERSION),
+  /** Unique to the run. */
   run_id: z.string(),
+  /** lazycoder's version. */
   engine_version: z.string(),
-  /** Who answered the rubric: a provider, `agent`, `agent-command`, or null when nobody was asked. */
+  /** Who answered: a provider, `agent`, `agent-command`, or null for nobody. */
   provider: z.string().nullable(),
+  /** The model, or null. */
   model: z.string().nullable(),
+  /** The run's mode. */
   mode: z.enum(MODES),
-  /** Only detectors ran, so the rubric was not evaluated. */
+  /** Only the detectors ran. */
   offline: z.boolean(),
+  /** An ISO time. */
   started_at: z.iso.datetime({ offset: true }),
+  /** An ISO time. */
   finished_at: z.iso.datetime({ offset: true }),
-  /** As OWNER/NAME. Both are null outside a pull request. */
+  /** `OWNER/NAME`, or null outside a pull request. */
   repository: z.string().nullable().default(null),
+  /** Its number, or null. */
   pull_request: z.int().positive().nullable().default(null),
+  /** The commit before the change, or null. */
   base_sha: z.string().nullable(),
+  /** The commit after it, or null. */
   head_sha: z.string().nullable(),
+  /** What was reviewed. */
   diff_sha256: z.string(),
+  /** What it was reviewed against. */
   rubric_sha256: z.string(),
+  /** Each rule's `id`, `category` and `severity`. */
   rubric: z.array(z.object({ id: z.string(), category: z.string(), severity: severitySchema })),
+  /** `APPROVE`, `REQUEST_CHANGES`, `BLOCK` or `SKIPPED`. */
   verdict: z.enum(VERDICTS),
+  /** Nothing was left unread or undecided. */
   complete: z.boolean(),
-  /** What the change does and where its risk lies, in the model's words. It bears on nothing. */
+  /** What the change does, in the model's words. It bears on nothing. */
   summary: z.string().nullable().default(null),
+  /** `fail_on`, `requested_by`, `accepted` (`who`, `why`) and `fails`. */
   gate: z.object({
     /** Null when nobody chose a gate. */
     fail_on: z.enum(FAIL_ON).nullable(),
@@ -67,9 +83,9 @@ export const recordFieldsSchema = z.object({
     accepted: overrideSchema.nullable(),
     fails: z.boolean(),
   }),
-  /** Each effective setting, and where it came from. */
+  /** Each effective setting's `name`, `value` and `origin`. */
   settings: z.array(z.object({ name: z.string(), value: z.string(), origin: z.string() })),
-  /** What was planned: each unit owes one outcome for each of its rules. */
+  /** What was planned: `id`, `files`, `rules`, `mode` and `reused`. A unit owes one outcome for each of its rules. */
   units: z.array(
     z.object({
       id: z.string(),
@@ -81,6 +97,7 @@ export const recordFieldsSchema = z.object({
       reused: z.boolean(),
     }),
   ),
+  /** Every changed `path`, with its `status` (`reviewed`, `skipped` or `unreviewed`) and the `reason`. */
   files: z.array(
     z.object({
       path: z.string(),
@@ -92,6 +109,7 @@ export const recordFieldsSchema = z.object({
       fail_on: z.enum(FAIL_ON).optional(),
     }),
   ),
+  /** One `outcome` for each rule and unit: `pass`, `fail` or `insufficient_context`, the last with what is `missing`. */
   rule_results: z.array(
     z.object({
       rule_id: z.string(),
@@ -102,18 +120,25 @@ export const recordFieldsSchema = z.object({
       missing: z.string().nullable(),
     }),
   ),
+  /** Rules that got no usable answer in a unit. */
   rule_errors: z.array(z.object({ rule_id: z.string(), unit: z.string(), message: z.string() })),
+  /** Candidates that stand. Only these fail a rule. */
   findings: z.array(findingSchema),
+  /** Less certain candidates, with `why`. Those that are `shown` appear as worth a look. */
   notes: z.array(noteSchema),
+  /** Candidates that were set aside, with `why`, `by` (`detector`, `triage`, `settings` or `maintainer`) and `who`. */
   dismissed: z.array(dismissedSchema),
-  /** Candidates that could not be decided. Their rules are unanswered. */
+  /** Candidates that could not be decided, with `why`. Their rules are unanswered. */
   unresolved: z.array(unresolvedSchema),
   /** Findings of earlier runs that no longer stand, at the places they had then. */
   fixed: z.array(explainedSchema),
+  /** Each configured check, with its `status`. */
   checks: z.array(checkEntrySchema),
+  /** What the model read outside the diff, and whether that `failed`. */
   lookups: z.array(lookupSchema),
-  /** Things a reader should know that do not bear on the verdict. */
+  /** Remarks that do not bear on the verdict. */
   warnings: z.array(z.string()),
+  /** Calls, tokens and `dollars`, in total and under `stages`. An unknown price is null. */
   usage: usageSchema,
 });
 
