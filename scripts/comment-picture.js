@@ -7,13 +7,12 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const WIDTH = 840;
 const SCALE = 2;
 const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome'];
 const EXTENSIONS = ['table', 'autolink', 'strikethrough', 'tagfilter', 'footnotes'];
 
 const FRAME = `
-  body { margin: 0; padding: 12px; background: #fff; }
+  body { box-sizing: border-box; margin: 0; padding: 12px; background: #fff; }
   .comment { border: 1px solid #d1d9e0; border-radius: 6px; overflow: hidden; }
   .comment > .markdown-body { padding: 16px; font-size: 14px; }
   .comment > header.markdown-body { padding: 8px 16px; background: #f6f8fa; border-bottom: 1px solid #d1d9e0; }
@@ -38,7 +37,7 @@ function withAlerts(html) {
   );
 }
 
-function page(commentPath) {
+function page(commentPath, width) {
   const flags = ['--unsafe', '--hardbreaks', ...EXTENSIONS.flatMap((name) => ['-e', name])];
   const body = withAlerts(run(['cmark-gfm'], [...flags, commentPath]));
   const stylesheet = createRequire(import.meta.url).resolve('github-markdown-css/github-markdown-light.css');
@@ -47,7 +46,7 @@ function page(commentPath) {
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy"
       content="default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'">
-    <style>${readFileSync(stylesheet, 'utf8')}${FRAME}</style>
+    <style>${readFileSync(stylesheet, 'utf8')}${FRAME} body { width: ${width}px; }</style>
     <div class="comment">
       <header class="markdown-body"><b>github-actions</b> <span>bot</span> commented</header>
       <article class="markdown-body">${body}</article>
@@ -55,9 +54,9 @@ function page(commentPath) {
     <script nonce="${nonce}">document.documentElement.dataset.height = document.body.offsetHeight;</script>`;
 }
 
-function draw(commentPath, picturePath, folder) {
+function draw(commentPath, picturePath, width, folder) {
   const pagePath = join(folder, 'comment.html');
-  writeFileSync(pagePath, page(commentPath));
+  writeFileSync(pagePath, page(commentPath, width));
   const browse = (height, action) =>
     run(BROWSERS, [
       '--headless',
@@ -72,7 +71,7 @@ function draw(commentPath, picturePath, folder) {
       ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
       `--user-data-dir=${join(folder, 'profile')}`,
       `--force-device-scale-factor=${SCALE}`,
-      `--window-size=${WIDTH},${height}`,
+      `--window-size=${width},${height}`,
       action,
       pathToFileURL(pagePath).href,
     ]);
@@ -82,11 +81,11 @@ function draw(commentPath, picturePath, folder) {
   browse(height, `--screenshot=${picturePath}`);
 }
 
-const paths = process.argv.slice(2).map((path) => resolve(path));
+const [comment, picture, width = '840'] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), 'comment-picture-'));
 try {
-  if (paths.length !== 2) throw new Error('Usage: node scripts/comment-picture.js COMMENT.md OUT.png');
-  draw(...paths, folder);
+  if (!picture) throw new Error('Usage: node scripts/comment-picture.js COMMENT.md OUT.png [WIDTH]');
+  draw(resolve(comment), resolve(picture), Number(width), folder);
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;
