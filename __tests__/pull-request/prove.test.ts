@@ -25,6 +25,12 @@ test.each([
   expect(stagesOf(anthropic)).toEqual(['find', 'triage']);
 });
 
+test('nor with the setting alone', async () => {
+  const { run, repository, anthropic } = await openProving({ inputs: {} });
+  const { record } = await run({ workspace: repository.dir });
+  expect([record.warnings, stagesOf(anthropic)]).toEqual([[], ['find', 'triage']]);
+});
+
 test('nor for a comment, for which no sandbox is even sought', async () => {
   const { say, repository, anthropic } = await openProving();
   const { record } = await say('maintainer', '/lazycoder review', { workspace: repository.dir });

@@ -39,9 +39,17 @@ function runnerFor(trees, override) {
 }
 
 /** A change of cart.js from `before` to `after`, each a list of lines. */
-function jobOf({ before = [GOOD], after = [BAD], files = {}, limits = {}, sha = 'b', override = {} } = {}) {
+function jobOf({
+  before = [GOOD],
+  after = [BAD],
+  files = {},
+  deleted = {},
+  limits = {},
+  sha = 'b',
+  override = {},
+} = {}) {
   const treeOf = (lines) => ({ ...files, ...(lines.length > 0 && { 'cart.js': `${lines.join('\n')}\n` }) });
-  const trees = { base: treeOf(before), head: treeOf(after) };
+  const trees = { base: { ...deleted, ...treeOf(before) }, head: treeOf(after) };
   const prove = [{ covers: (path) => path.endsWith('.js'), run: 'run "$TEST"' }];
   return {
     change: changeOf({ 'cart.js': [...before.map((line) => `-${line}`), ...after.map((line) => `+${line}`)] }),
@@ -164,14 +172,23 @@ test('a test may be repaired twice, from masked output', async () => {
 });
 
 test.each([
-  ...['cart.js', 'lib', 'cart.js/a.js', '../a.js', 'a/../../a.js', '/tmp/a.js', '.git/hooks/a', '-rf', '$(id).js'].map(
-    (path) => [`at ${path}`, { path, test: TEST }],
-  ),
+  ...[
+    'cart.js',
+    'old.js',
+    'lib',
+    'cart.js/a.js',
+    '../a.js',
+    'a/../../a.js',
+    '/tmp/a.js',
+    '.git/hooks/a',
+    '-rf',
+    '$(id).js',
+  ].map((path) => [`at ${path}`, { path, test: TEST }]),
   ['with a secret', { path: PATH, test: `${TEST}// ${GITHUB_TOKEN}` }],
   ['that a comment would alter', { path: PATH, test: `${TEST}// \u202E` }],
   ['of great length', { path: PATH, test: TEST.repeat(200) }],
 ])('a test %s is never run', async (_, file) => {
-  const { finding, runs } = await proving({ tests: [file] }, { files: { 'lib/a.js': '' } });
+  const { finding, runs } = await proving({ tests: [file] }, { files: { 'lib/a.js': '' }, deleted: { 'old.js': '' } });
   expect([finding, runs]).toMatchObject([UNPROVED, []]);
 });
 
@@ -228,8 +245,9 @@ test('a provider that fails while proving leaves the review whole', async () => 
 });
 
 describe('on a later push', () => {
+  const remembered = async () => memorySchema.parse(JSON.parse(JSON.stringify((await proving()).memory)));
   async function pushed(after, script = {}, options = {}) {
-    const memory = memorySchema.parse(JSON.parse(JSON.stringify((await proving()).memory)));
+    const memory = await remembered();
     return proving({ flag: [], ...script }, { after, memory, sha: 'c', ...options });
   }
 
@@ -251,6 +269,23 @@ describe('on a later push', () => {
       decide: () => ({ truth: 'unproven' }),
     });
     expect(record).toMatchObject({ findings: [], fixed: [{ why: 'The test that proved it passes now.' }] });
+  });
+
+  test('a test that is skipped ends nothing', async () => {
+    const decide = () => ({ truth: 'unproven' });
+    const { record } = await pushed([BAD, 'var rate;'], { decide }, { override: { exitCode: 0 } });
+    expect(record).toMatchObject({ findings: [UNPROVED], fixed: [] });
+  });
+
+  test('a test that fails in another way than was audited backs nothing', async () => {
+    expect((await pushed([BAD, "throw new Error('no database');"])).finding).toMatchObject(UNPROVED);
+  });
+
+  test('the test of a dismissed finding is not run', async () => {
+    const memory = await remembered();
+    memory.dismissals.push({ fingerprint: memory.findings[0].fingerprint, who: 'owner', why: 'It is meant.' });
+    const { record, runs } = await pushed([BAD, 'var rate;'], {}, { memory });
+    expect([record.dismissed, runs]).toMatchObject([[{ by: 'maintainer' }], []]);
   });
 
   test('a note that was proved stays a finding when its test is no longer run', async () => {

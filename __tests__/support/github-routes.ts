@@ -137,7 +137,7 @@ export function githubRoutes(github, objects) {
       answer: ({ params: { username } }) =>
         username === 'ghost'
           ? refusal(404, 'ghost is not a user')
-          : ok(payloads.permissionPayload(username, github.roles[username] ?? 'read')),
+          : ok(payloads.permissionPayload(username, github.roles[decodeURIComponent(username)] ?? 'read')),
     },
     [`POST ${REPO}/statuses/{sha}`]: {
       needs: 'statuses: write',
