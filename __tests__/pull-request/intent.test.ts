@@ -65,6 +65,13 @@ test('commits share one limit, and so do issues', async () => {
   ]);
 });
 
+test('only the last 20 commit messages are sent', async () => {
+  const { run, github, anthropic, repository } = await openReview();
+  for (let step = 1; step <= 20; step++) github.pull.head = repository.commit({}, `Step ${step}`);
+  await run();
+  expect(fencedIn(lastPrompt(anthropic)).slice(1, -1)).toEqual(Array.from({ length: 20 }, (_, at) => `Step ${at + 1}`));
+});
+
 test('without "issues: read" it says so once and goes on', async () => {
   const { run, github, sticky } = await openReview({ body: 'Fixes #1 and fixes #2' });
   const { record } = await run();

@@ -223,6 +223,13 @@ test('the worst are proved first, up to the limit', async () => {
   expect(record.warnings).toEqual(['No test was written for 1 candidate. Raise limits.proofs.']);
 });
 
+test('a finding is proved before a note of a graver rule', async () => {
+  const flag = [{ quote: 'slow', rule_id: 'R15' }, { quote: '- 1' }];
+  const decide = ({ text }) => ({ confidence: text.includes('slow') ? 0.9 : 0.3 });
+  const { lastOf } = await proving({ flag, decide }, { after: ['var slow;', BAD], limits: { proofs: 1 } });
+  expect(lastOf('prove').split('## The defect')[1]).toContain('slow');
+});
+
 test('no test is written once the cap on spending is reached', async () => {
   const calls = [{ tokens: { ...NO_TOKENS, output_tokens: 1e9 }, dollars: 1000 }];
   const wrap = (prover) => async (request) => ({

@@ -1,8 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { findingId } from '../../src/render/markdown/inline.js';
+import { learn } from '../../src/team/learn.js';
 import { API_KEY } from '../support/github-review.js';
 import { temporaryFolder } from '../support/repository.js';
+import { settingsWith } from '../support/review-job.js';
+import { promptsOf, scriptedModel } from '../support/scripted-reviewer.js';
 import { openTeam, teaching } from '../support/team.js';
 
 const LESSON = { text: 'WRONG is a constant of ours.', rests_on: ['E1'] };
@@ -103,11 +106,27 @@ test('a lesson is one line with nothing hidden in it', async () => {
   expect(stdout).not.toContain(API_KEY);
 });
 
-test('a lesson that rests on nothing listed is never written', async () => {
-  const { cli, file } = await openDismissed({ ...LESSON, rests_on: ['E9'] });
+test.each([
+  ['must rest on entries that are listed', [{ ...LESSON, rests_on: ['E9'] }]],
+  ['has more than 400 characters', [{ ...LESSON, text: 'a'.repeat(401) }]],
+  ['there are more than 8 lessons', Array(9).fill(LESSON)],
+])('an answer is refused, and nothing is written: %s', async (problem, lessons) => {
+  const { cli, file } = await openDismissed(...lessons);
   const { status, stderr } = await cli(['learn', '--write']);
   expect([status, existsSync(file)]).toEqual([3, false]);
-  expect(stderr).toContain('must rest on entries that are listed');
+  expect(stderr).toContain(problem);
+});
+
+test('only the newest 100 remarks are sent', async () => {
+  const remark = (_, index) => ({ pull: 200 - index, rule_id: 'R13', detail: null, replies: ['No.'], reactions: [] });
+  const model = scriptedModel(() => teaching());
+  const feedback = Array.from({ length: 101 }, remark);
+  await learn({ feedback, guidance: '', settings: settingsWith(), model, credentials: [] });
+  expect(
+    promptsOf(model.requests[0])[0]
+      .match(/^## E.*/gm)
+      .at(-1),
+  ).toBe('## E100: pull request 101');
 });
 
 test('no feedback costs no call, and one reaction is no ground for a lesson', async () => {
@@ -130,10 +149,10 @@ test('it keeps to max-cost, and says what it needs when there is no key', async 
 test('an agent can answer, with no key', async () => {
   const { cli, file } = await openDismissed();
   const folder = temporaryFolder();
-  const learn = () => cli(['learn', '--write', '--agent', folder], { key: false });
-  const { status, stdout } = await learn();
+  const step = () => cli(['learn', '--write', '--agent', folder], { key: false });
+  const { status, stdout } = await step();
   const request = readFileSync(stdout.trim(), 'utf8');
   expect([status, request]).toEqual([4, expect.stringContaining('It is our constant.')]);
   writeFileSync(/Write the JSON object to (.*)/.exec(request)[1], JSON.stringify({ lessons: [LESSON] }));
-  expect([(await learn()).status, readFileSync(file, 'utf8')]).toEqual([0, ADDED]);
+  expect([(await step()).status, readFileSync(file, 'utf8')]).toEqual([0, ADDED]);
 });

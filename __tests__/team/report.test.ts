@@ -1,3 +1,4 @@
+import { buildReport } from '../../src/team/report.js';
 import { billed } from '../support/github-spending.js';
 import { createRepository } from '../support/repository.js';
 import { runCli } from '../support/run-cli.js';
@@ -71,6 +72,29 @@ test('no rate counts what is open, was abandoned, was merged unreviewed or has n
     total: outcomes({ unknown: 1 }),
   });
   expect((await cli(['report'])).stdout).toMatch(/No merged pull request[^]*Left out: 1 finding[^]*Left out: 1 pull/);
+});
+
+describe('the figures', () => {
+  const times = (count, rule_id, status, isNote = false) => Array(count).fill({ rule_id, status, isNote });
+  const figuresOf = (...pulls) => {
+    const merged = pulls.map((pull) => ({ state: 'merged', reviewed: true, dollars: 0, findings: [], ...pull }));
+    return buildReport({ pulls: merged, listed: pulls.length, unread: 0 }, {}, []);
+  };
+
+  test('count no notes', () => {
+    const findings = [...times(1, 'R1', 'fixed'), ...times(2, 'R1', 'open', true)];
+    expect(figuresOf({ findings }).total).toEqual({ findings: 1, ...outcomes({ fixed: 1 }) });
+  });
+
+  test('name a rule as weak only on five findings with fewer than half fixed, the weakest first', () => {
+    const rule = (id, fixed, open) => [...times(fixed, id, 'fixed'), ...times(open, id, 'open')];
+    const findings = [rule('few', 0, 4), rule('half', 3, 3), rule('weak', 2, 4), rule('weakest', 1, 4)].flat();
+    expect(figuresOf({ findings }).earning_least).toEqual(['weakest', 'weak']);
+  });
+
+  test('do not take an unknown cost for none', () => {
+    expect(figuresOf({ dollars: 0.5 }, {}).cost).toMatchObject({ pull_requests: 1, per_pull_request: 0.5 });
+  });
 });
 
 describe('many pull requests', () => {
