@@ -80,7 +80,7 @@ describe('an unchanged unit', () => {
     const first = await review(CART, flagging(), at('2024-01'));
     const { requests } = await after(first, { ...CART, 'b.py': ['+b = 1'] }, flagging(), at('2024-02'));
     expect(requests.map(shownLines)).toEqual([[expect.objectContaining({ quote: 'b = 1' })]]);
-    expect(requests[0].messages[0].text).toMatch(/"app\/cart\.py" \(modified\)[^]*written in 2024-02/);
+    expect(requests[0].messages[0].text).toMatch(/"app\/cart\.py"\n[^]*written in 2024-02/);
   });
 
   test('is asked again for a stricter mode, but not for a laxer one', async () => {

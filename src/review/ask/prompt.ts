@@ -92,9 +92,11 @@ function restOfChange(unit: Unit, files: readonly FileChange[]): string[] {
   const shown = new Map(unit.files.map((file) => [file.path, linesOf(file).length]));
   const rest = files.filter((file) => !shown.has(file.path) || shown.get(file.path) !== linesOf(file).length);
   if (rest.length === 0) return [];
-  const names = rest
-    .slice(0, MOST_FILES_NAMED)
-    .map(({ path, status }) => `${quoted(path)} (${status}${shown.has(path) ? ', shown above in part' : ''})`);
+  const names = rest.slice(0, MOST_FILES_NAMED).map(({ path, status }) => {
+    const remark = shown.has(path) ? 'shown above in part' : status;
+    // Most files are just modified, and this list goes with every small push.
+    return remark === 'modified' ? quoted(path) : `${quoted(path)} (${remark})`;
+  });
   const more = rest.length > names.length ? [`and ${rest.length - names.length} more`] : [];
   return [
     '# The rest of the change',
