@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { folderSource } from '../../src/sources/folder.js';
 import { gitSource } from '../../src/sources/git.js';
+import { BINARY, toSourceFile } from '../../src/sources/guard.js';
 import { memorySource } from '../../src/sources/memory.js';
 import { createRepository, temporaryFolder, writeFiles } from '../support/repository.js';
 
@@ -51,6 +52,18 @@ describe.each([
       partial: expect.stringContaining('more matches'),
     });
   });
+});
+
+test.each([
+  [
+    'a script with NULs in a comment',
+    Buffer.from(`/*${'a\0'.repeat(200)}*/\nexec("ls " + request.query.folder);\n `),
+    null,
+  ],
+  ['UTF-16 LE', Buffer.from('café = 1\n', 'utf16le'), 'café = 1\n'],
+  ['UTF-16 BE', Buffer.from('café = 1\n', 'utf16le').swap16(), 'café = 1\n'],
+])('with no byte order mark, %s is read right or not at all', (_, bytes, text) => {
+  expect(toSourceFile(bytes, 1000)).toEqual(text === null ? BINARY : { kind: 'text', text });
 });
 
 test('links are not followed, large files are not read, and UTF-16 is text', async () => {

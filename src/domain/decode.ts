@@ -13,7 +13,8 @@ const CHOICES = {
 /** `legacy` bytes are in an encoding such as GBK or Windows-1252, which the text may show wrongly. */
 export function decode(bytes: Uint8Array): { text: string; legacy: boolean } {
   const encoding = chardet.detect(bytes, CHOICES).encoding ?? 'utf-8';
-  return { text: iconv.decode(bytes, encoding), legacy: encoding === LEGACY };
+  // iconv-lite tells the byte order better, by which one gives more ASCII.
+  return { text: iconv.decode(bytes, encoding.replace(/-[lb]e$/, '')), legacy: encoding === LEGACY };
 }
 
 export function decodeText(bytes: Uint8Array): string {

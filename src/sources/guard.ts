@@ -32,7 +32,14 @@ export function tooLarge(maxBytes: number): SourceFile {
 export function toSourceFile(bytes: Uint8Array, maxBytes: number): SourceFile {
   if (bytes.length > maxBytes) return tooLarge(maxBytes);
   const { text, legacy } = decode(bytes);
-  return text.slice(0, SNIFFED_BYTES).includes('\0') ? BINARY : { kind: 'text', text, ...(legacy && { legacy }) };
+  if (text.slice(0, SNIFFED_BYTES).includes('\0') || mayHideCode(bytes, text)) return BINARY;
+  return { kind: 'text', text, ...(legacy && { legacy }) };
+}
+
+/** A script with a few NULs in a comment passes for UTF-16 without a mark, and its code would then read as Chinese. */
+function mayHideCode(bytes: Uint8Array, text: string): boolean {
+  const isUnmarkedUtf16 = (bytes[0] ?? 0) < 0xfe && bytes.includes(0) && !text.includes('\0');
+  return isUnmarkedUtf16 && /[\u0100-\uffff]/.test(text);
 }
 
 /** Those of `paths` that are at or under a place that somebody asked for. */
