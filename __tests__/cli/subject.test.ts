@@ -252,7 +252,7 @@ test.each([
   [['--prompt', '--dry-run'], /cannot be used with/],
   [['--tree', '.'], /--tree goes with a diff/],
   [['--commit', 'main..nowhere'], /"nowhere" is not a commit/],
-  [['fix', '--staged'], /unknown option/],
+  [['fix', '--staged'], /unknown option[^]*edits the work tree/],
   [['--offline', 'fix'], /--offline comes before the command/],
   [['main'], /For a branch give --base/],
 ])('%j is refused', async (args, message) => {
@@ -328,7 +328,33 @@ describe('the cache', () => {
     expect(await review(dir, [], { env })).toMatchObject({ status: 1, requests: [] });
   });
 
-  test.each([[['--no-cache']], [['--strictness', 'quiet']], [['--model', 'claude-haiku-5-5']]])(
+  test.each([
+    ['nothing staged', ['--staged'], []],
+    ['another file staged', ['--staged'], ['other.py']],
+    ['the tracked files alone', ['--base', 'main'], ['other.py']],
+  ])('a review of %s calls no finding of the work tree fixed, and does not end it', async (_, args, staged) => {
+    const { dir, write, git } = original.copy();
+    git('switch', '--quiet', '--create', 'fresh', 'main');
+    write({ 'new.py': 'total = sum(items[1:])\n', 'other.py': 'other = 1\n' });
+    await review(dir, [], { env });
+    git('add', '--', ...staged);
+    expect((await review(dir, args, { env })).json.fixed).toEqual([]);
+    const { requests, json } = await review(dir, [], { env });
+    expect([requests, json.findings.map(({ history }) => history)]).toEqual([[], ['open']]);
+  });
+
+  test('the same diff is free in every form', async () => {
+    const { dir, write, git, commit } = original.copy();
+    git('switch', '--quiet', '--create', 'fresh', 'main');
+    write({ 'new.py': 'total = sum(items[1:])\n' });
+    await review(dir, [], { env });
+    git('add', '--all');
+    expect(await review(dir, ['--staged'], { env })).toMatchObject({ status: 1, requests: [] });
+    commit();
+    expect(await review(dir, ['--commit', 'main..fresh'], { env })).toMatchObject({ status: 1, requests: [] });
+  });
+
+  test.each([[['--no-cache']], [['--language', 'ja']], [['--strictness', 'quiet']], [['--model', 'claude-haiku-5-5']]])(
     '%j starts afresh, and leaves the entry as it is',
     async (args) => {
       await review(original.dir, [], { env });
@@ -339,11 +365,11 @@ describe('the cache', () => {
 
   test('a damaged entry is passed over, and an old one is removed', async () => {
     await review(original.dir, [], { env });
-    const [entry] = entries();
-    writeFileSync(entry, '{');
-    writeFileSync(`${entry}.old`, '');
-    utimesSync(`${entry}.old`, 0, 0);
-    expect([(await review(original.dir, [], { env })).status, entries()]).toEqual([1, [entry]]);
+    const kept = entries();
+    for (const entry of kept) writeFileSync(entry, '{');
+    writeFileSync(`${kept[0]}.old`, '');
+    utimesSync(`${kept[0]}.old`, 0, 0);
+    expect([(await review(original.dir, [], { env })).status, entries()]).toEqual([1, kept]);
   });
 
   test('one that cannot be written costs a notice, and not the review', async () => {

@@ -72,7 +72,7 @@ BLOCK (incomplete)  1 finding · 1 file reviewed · 1 unreviewed
   +    return
 
 1 fixed
-  - app/users.py:19 R7 security: A leak. The cited code has changed.
+  - app/users.py:19 R7 security: A leak. → The cited code has changed.
 
 Checks
   - \`lint\` passed

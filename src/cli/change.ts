@@ -36,10 +36,8 @@ export interface LocalChange extends Pick<ReviewJob, 'change' | 'description' | 
   treeNote: string | null;
   /** Says what was compared, where the command line does not. */
   compared?: string | undefined;
-  /** The same for a change and its later states, which share a memory. */
+  /** The same for a change and its later states, which share a memory. A finding that leaves it counts as fixed. */
   identity: (string | null)[];
-  /** What `identity` becomes once the branch has a commit. */
-  laterIdentity?: (string | null)[];
   /** The files after the change are those of the work tree, which `fix` can edit. */
   isWorkTree?: boolean;
 }
@@ -136,7 +134,6 @@ export async function openBranch(
         ? ` with uncommitted edits and ${counted(added.length, 'untracked file')}`
         : ' with uncommitted edits';
     const against = base.unborn ? 'nothing, since there is no commit yet' : `${base.ref} at ${shortSha(from)}`;
-    const identity = [root, branch, base.ref];
     const nothing = base.unborn
       ? 'There is no file to review yet.'
       : `Nothing has changed since "${base.ref}". ${hint}`;
@@ -153,10 +150,7 @@ export async function openBranch(
         ref === undefined
           ? `Comparing ${branch ?? 'the detached HEAD'}${commit ? '' : extras} against ${against}.`
           : undefined,
-      // With nothing committed, this is the change that --staged and --commit will see next.
-      ...(from === (await resolveCommit(root, 'HEAD'))
-        ? { identity: [root, branch, from], laterIdentity: identity }
-        : { identity }),
+      identity: [root, branch, withUntracked ? 'work tree' : 'tracked files', base.ref],
       isWorkTree: true,
     };
   }
@@ -168,7 +162,7 @@ async function defaultBase(root: string): Promise<Base> {
   if (head.unborn) return head;
   if (branch !== null) return { ...(await baseAt(root, branch)), ref: branch.replace(/^refs\/\w+\//, '') };
   throw new InputError(
-    'Cannot tell which branch is the default one. Name it with --base, or run git remote set-head origin --auto.',
+    'Cannot tell which branch is the default one. Name it with --base. If the clone has a remote, git remote set-head origin --auto settles it for good.',
   );
 }
 
@@ -202,7 +196,7 @@ export async function openStaged({ cwd, env }: Io): Promise<Opened> {
         ...((await isMerging(root)) ? ['A merge is in progress, so the change includes all that it brings in.'] : []),
       ],
       treeNote: treeInGit(root, tree),
-      identity: [root, branch, tip],
+      identity: [root, branch, 'index', tip],
     };
   }
   return { base, read };
@@ -224,7 +218,7 @@ export async function openCommits(revision: string, { cwd }: Io): Promise<Opened
       warnings: from === head ? [`"${revision}" holds no commit. The older end of a range comes first.`] : [],
       treeNote: treeInGit(root, head),
       compared: `Comparing ${shortSha(head)} against ${sides.base.sha ? shortSha(sides.base.sha) : 'nothing, since it is the first commit'}.`,
-      identity: [root, await currentBranch(root), start === undefined ? from : revision],
+      identity: [root, await currentBranch(root), revision, from],
     };
   };
   return { base, read };

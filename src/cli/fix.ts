@@ -45,7 +45,7 @@ export async function runFix(options: FixOptions, io: Io, soFar?: RoundCount): P
   if (options.keepTests) for (const line of keepTests(record, root)) io.note(inertLine(line));
 
   if (round.applied.length === 0) {
-    io.note(summary(rounds.count, fixables.length));
+    io.note(summary(rounds.count, fixables.length, soFar === undefined));
     io.out(renderTerminal(record, io.style));
     io.exit(exitCodeOf(record, lacksKey));
     return;
@@ -59,10 +59,10 @@ function show({ applied, refusals }: Round, io: Io, stream: 'out' | 'note'): voi
   for (const [file, edits] of editsByFile(applied)) io[stream](unifiedDiff(file, edits, paint));
 }
 
-function summary(rounds: number, fixables: number): string {
+function summary(rounds: number, fixables: number, earlier: boolean): string {
   if (rounds === 0) return 'No fix was applied.';
   const stopped = rounds === MOST_ROUNDS && fixables > 0 ? ', which is the limit' : '';
-  return `Applied ${counted(rounds, 'round')} of fixes${stopped}. Nothing was staged or committed.`;
+  return `Applied ${counted(rounds, 'round')} of fixes${earlier ? ' in earlier runs' : ''}${stopped}. Nothing was staged or committed.`;
 }
 
 /** A unified diff without context, for reading: secrets are masked, and every line is inert. */

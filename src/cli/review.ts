@@ -77,7 +77,7 @@ function suggestFix(record: ReviewRecord, io: Io): void {
   const fixes = fixablesOf(record).length;
   if (fixes === 0) return;
   io.note(
-    `With the same flags, lazycoder fix repairs ${counted(fixes, 'finding')}, and --prompt hands them all to your coding agent.`,
+    `With the same flags, lazycoder fix repairs ${counted(fixes, 'finding')}, and --prompt hands every finding to your coding agent.`,
   );
 }
 
@@ -184,25 +184,21 @@ async function proofsFor({ root, sides, settings }: LocalJob, journal: string | 
 /** A remembered finding stands until its code changes, so another reviewer or another bar starts afresh. */
 function cacheFor(job: LocalJob, model: Model, options: ReviewOptions, io: Io): MemoryCache | null {
   const folder = cacheFolder(io.env);
-  if (folder === null) return null;
-  const { identity, laterIdentity, settings, testRunner } = job;
-  const { mode, strictness, draftEffort, reviewEffort } = settings;
+  // An empty change would end every finding, though nothing was repaired.
+  if (folder === null || job.change.files.length === 0) return null;
+  const { root, change, identity, settings, testRunner } = job;
+  const { mode, strictness, language, draftEffort, reviewEffort } = settings;
   // Deleting an agent's folder takes back its answers.
   const answers = options.agent && statSync(path.resolve(io.cwd, options.agent), { throwIfNoEntry: false });
   const reviewer = [model.provider, model.id, options.agentCommand, answers && answers.birthtimeMs];
   // A test is written only when a candidate is new.
   const tests = testRunner && settings.prove.map(({ run }) => run);
-  const keyOf = (change: unknown) => [
-    change,
-    options.path,
-    reviewer,
-    mode,
-    strictness,
-    draftEffort,
-    reviewEffort,
-    tests,
-  ];
-  return new MemoryCache(folder, keyOf(identity), laterIdentity && keyOf(laterIdentity));
+  const terms = [options.path, reviewer, mode, strictness, language, draftEffort, reviewEffort, tests];
+  // The very same diff is known in any form, as when it is staged and then committed.
+  return new MemoryCache(folder, [
+    [root, change.sha256, terms],
+    [identity, terms],
+  ]);
 }
 
 /** Requests are predictable, so a change could bring the answers to its own review. */

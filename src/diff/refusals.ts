@@ -69,7 +69,9 @@ export function notADiff(lines: string[]): InputError {
       'The input holds only file names, not the changed lines. Make the diff without --name-only, --name-status or --raw.',
     );
   }
-  return new InputError(`The input is not a diff: no line names a changed file. ${MAKE_AGAIN}`);
+  return new InputError(
+    `The input is not a diff: no line names a changed file. ${MAKE_AGAIN} To review the edits to one file, give --path.`,
+  );
 }
 
 function notUnified(format: string): InputError {

@@ -15,31 +15,27 @@ export function cacheFolder({ XDG_CACHE_HOME, LOCALAPPDATA, HOME }: Record<strin
 /** The memory of one local change, which a pull request keeps in its comment. */
 export class MemoryCache {
   readonly #folder: string;
-  readonly #file: string;
-  readonly #laterFile: string | null;
+  readonly #files: string[];
 
-  /** What is written is kept under `laterKey` too, if there is one. */
-  constructor(cache: string, key: unknown, laterKey?: unknown) {
+  /** It is kept under every key, and read from the first that has an entry. */
+  constructor(cache: string, keys: readonly unknown[]) {
     this.#folder = join(cache, 'reviews');
-    const fileOf = (name: unknown) => join(this.#folder, `${sha256(JSON.stringify(name)).slice(0, 32)}.json`);
-    this.#file = fileOf(key);
-    this.#laterFile = laterKey === undefined ? null : fileOf(laterKey);
+    this.#files = keys.map((key) => join(this.#folder, `${sha256(JSON.stringify(key)).slice(0, 32)}.json`));
   }
 
   /** A missing or damaged entry only costs a whole review. */
   async read(): Promise<Memory> {
-    try {
-      return memorySchema.parse(JSON.parse(await readFile(this.#file, 'utf8')));
-    } catch {
-      return NO_MEMORY;
-    }
+    const entries = await Promise.allSettled(
+      this.#files.map(async (file) => memorySchema.parse(JSON.parse(await readFile(file, 'utf8')))),
+    );
+    return entries.find((entry) => entry.status === 'fulfilled')?.value ?? NO_MEMORY;
   }
 
   /** A comment is rewritten and so repeats what was fixed. A terminal has said it once, which is enough. */
   async write(memory: Memory): Promise<void> {
     // Entries quote the user's code.
     await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    for (const file of [this.#file, this.#laterFile].filter((name) => name !== null)) {
+    for (const file of this.#files) {
       const draft = `${file}.${randomUUID()}.tmp`;
       await writeFile(draft, JSON.stringify({ ...memory, fixed: [] }));
       await rename(draft, file);

@@ -90,7 +90,7 @@ function briefText(candidate: ShownCandidate): string {
 }
 
 function endedText(candidate: ShownCandidate): string {
-  return `${briefText(candidate)} ${candidate.grounds}`;
+  return `${briefText(candidate)} → ${candidate.grounds}`;
 }
 
 function place(candidate: ShownCandidate): string {
