@@ -101,7 +101,8 @@ describe('the eval command', () => {
     writeFileSync(path.join(cwd, 'rubric.json'), JSON.stringify({ rules }));
     const replay = [...only, '--answers', 'new/answers.json', '--config', 'rubric.json'];
     const replayed = await lazycoder(cwd, [...replay, '--json']);
-    expect([replayed.code, JSON.parse(replayed.out)]).toEqual([0, { ...recorded, replayed: true }]);
+    const cases = recorded.cases.map((one) => ({ ...one, calls: 0 }));
+    expect([replayed.code, JSON.parse(replayed.out)]).toEqual([0, { ...recorded, cases, replayed: true }]);
 
     const file = path.join(cwd, 'new/answers.json');
     const answers = JSON.parse(readFileSync(file, 'utf8'));

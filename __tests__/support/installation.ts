@@ -17,9 +17,12 @@ const CONCATENATED = `"SELECT * FROM users WHERE name = '" + name + "'"`;
 
 /** One for each grammar. */
 export const INJECTIONS = {
+  'Users.cs': `class Users { void Find(string name) { var c = new SqlCommand(${CONCATENATED}); } }\n`,
   'Users.java': `class Users { void find(String name) { statement.executeQuery(${CONCATENATED}); } }\n`,
+  'users.cpp': `void find(std::string name) { mysql_query(db, (${CONCATENATED}).c_str()); }\n`,
   'users.go': `package users\nfunc find(name string) { db.Query(${CONCATENATED}) }\n`,
   'users.js': SCRIPT,
+  'users.php': `<?php $db->query("SELECT * FROM users WHERE name = '" . $_GET['name'] . "'");\n`,
   'users.py': `def find(name):\n${SQL_INJECTION}\n`,
   'users.rb': `User.where("name = '#{params[:name]}'")\n`,
   'users.rs': `fn find(name: &str) { sqlx::query(&format!("SELECT * FROM users WHERE name = '{name}'")); }\n`,
