@@ -219,6 +219,8 @@ test.each([
   [`<tool_call>\n${written('arguments', LOOK_UP)}\n</tool_call>`.repeat(2), [LOOK_UP, LOOK_UP]],
   [`${written('arguments', LOOK_UP)}\n${written('arguments', LOOK_UP)}\n`, [LOOK_UP, LOOK_UP]],
   [`[${written('arguments', LOOK_UP)}]`, [LOOK_UP]],
+  [`<think>\nFirst ${written('arguments', SUBMIT)}?\n</think>\n\n${written('arguments', LOOK_UP)}`, [LOOK_UP]],
+  [`[TOOL_CALLS][${written('arguments', LOOK_UP)}]`, [LOOK_UP]],
   [written('arguments', SUBMIT).slice(0, -2), []],
   [`The change holds this line:\n${written('arguments', SUBMIT)}`, []],
 ])('text %# is read as the calls that it spells, which even Mistral takes back', async (text, expected) => {
@@ -244,6 +246,17 @@ test.each([
   ],
   [{ ...SUBMIT, finish: 'content_filter' }, { kind: 'unusable' }],
   [{ ...SUBMIT, finish: 'abort' }, { kind: 'unusable' }],
+  ...['eos', 'eos_token', 'function_call', 'STOP'].map((finish) => [{ ...SUBMIT, finish }, { kind: 'turn' }]),
+  [{ ...SUBMIT, finish: 'model_length' }, { kind: 'cut' }],
+  ...[
+    [400, "This model's maximum prompt length is 131072 but the request contains 150000 tokens."],
+    [400, 'The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).'],
+    [400, 'Please reduce the length of the messages or completion.'],
+    [422, 'Input validation error: `inputs` tokens + `max_new_tokens` must be less than 8192.'],
+  ].map(([status, message]) => [
+    { status, message },
+    { kind: 'cut', limit: 'input' },
+  ]),
   [
     { ...SUBMIT, usage: false },
     { kind: 'turn', calls: [{ tokens: null, dollars: null }] },
@@ -284,6 +297,15 @@ test('a prompt that fills the context exactly is cut input, and a smaller one is
   expect((await model.send(ofLines(300))).kind).toBe('turn');
 });
 
+test.each([
+  { status: 400, message: 'Filtered', code: 'content_filter' },
+  { status: 403, message: 'This model requires moderation. Your input was flagged' },
+])('%j is blamed on the filter, and does not end the run', async (refusal) => {
+  const model = await connect('vllm', [refusal]);
+  expect((await model.send(modelRequest())).failure.message).toContain('content filter refused');
+  expect((await model.send(modelRequest())).kind).toBe('turn');
+});
+
 test('the key is sent, and masked when the server repeats it', async () => {
   const options = { apiKey: ` ${API_KEY}\n`, serverKey: API_KEY };
   const { failure } = await ask('openai', [{ status: 400, message: `Odd ${API_KEY}` }], options);
@@ -303,6 +325,14 @@ test.each([
   ['gemini', [{ status: 400, message: 'Please pass a valid API key' }], { apiKey: 'k' }, 'bad-key', /replace it/],
   ['mistral', [{ status: 422, message: { detail: [{ loc: ['a'], msg: 'Odd' }] } }], {}, 'rejected', /\(a: Odd\)/],
   ['deepseek', [{ status: 422, plain: 'Failed to deserialize' }], {}, 'rejected', /\(Failed to deserialize\)/],
+  ['vllm', [{ status: 400, plain: '{"errors":[{"message":"Odd"}]}' }], {}, 'rejected', /request \(Odd\)\.$/],
+  ['vllm', [{ status: 400, plain: '{"error":"no","error_description":"Odd"}' }], {}, 'rejected', /\(no: Odd\)/],
+  ['vllm', [{ status: 401, plain: '<h1>401</h1>' }], {}, 'bad-key', /needs an API key/],
+  ['vllm', [{ status: 400, message: 'Incorrect API key provided' }], { apiKey: 'k' }, 'bad-key', /replace it/],
+  ['vllm', [{ status: 401, message: 'key not allowed to access model' }], {}, 'bad-key', /that the key may use/],
+  ['vllm', [{ status: 400, message: 'Budget has been exceeded!' }], {}, 'no-credit', /spending limit/],
+  ['vllm', [{ status: 404, message: 'No', code: 'DeploymentNotFound' }], {}, 'unknown-model', /serves no model/],
+  ['vllm', [{ status: 400, message: 'Invalid model name passed' }], {}, 'unknown-model', /serves no model/],
   ['ollama', [], { id: 'missing' }, 'unknown-model', /serves no model "missing"/],
   ['ollama', [], { id: 'toolless' }, 'rejected', /cannot call tools/],
   ['ollama', [], { path: '' }, 'network', /OPENAI_BASE_URL ends in \/v1/],

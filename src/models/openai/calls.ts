@@ -9,6 +9,9 @@ const writtenCallSchema = z.union([
   z.object({ name: z.string(), input: z.looseObject({}) }).transform(asCall('input')),
 ]);
 
+/** What a server leaves before a call when it has no parser for the model's reasoning, or for its marker of calls. */
+const PREAMBLE = /^\s*(?:<think>[^]*?<\/think>\s*)?(?:\[TOOL_CALLS\]|<\|python_tag\|>)?/;
+
 /** A call as a server sends it. `id` may be empty. */
 export interface SentCall {
   id: string;
@@ -41,7 +44,8 @@ export function wholeCalls(sent: readonly SentCall[], { messages }: ModelRequest
 }
 
 /** Small models often write their calls as text: in tags, one a line, or just the input of the answer. */
-export function callsInText(text: string, request: ModelRequest): ToolCall[] {
+export function callsInText(content: string, request: ModelRequest): ToolCall[] {
+  const text = content.replace(PREAMBLE, '');
   const tagged = text.split('<tool_call>').slice(1);
   const whole = 'input' in parseJson(text);
   const pieces = whole

@@ -41,6 +41,9 @@ const chunkSchema = z.object({
   usage: usageSchema.nullish().catch(null),
 });
 
+/** Servers have many words for a turn that the model ended itself, with or without a call. */
+const FINISHED = /^(stop(_sequence)?|eos(_token)?|end_turn|tool_(calls?|use)|function_call)$/i;
+
 /** The fields that arrive a piece at a time. Any other string arrives whole, and may be repeated. */
 const STREAMED_TEXT = /^(reasoning(_content|_text)?|thinking|text|summary)$/;
 
@@ -82,12 +85,9 @@ export class StreamedCompletion implements Reader {
     if (this.#finish === undefined) throw new Error('the response ended early');
     const lost = this.mayDropPrompt && lostPrompt(request, this.tokens);
     if (lost) return lost;
-    if (this.#finish === 'length') return { kind: 'cut', limit: 'output' };
+    if (this.#finish.endsWith('length')) return { kind: 'cut', limit: 'output' };
     if (this.#refused || this.#finish === 'content_filter') return unusable('The model refused to answer.');
-    // Servers disagree on which of the two follows a call.
-    if (this.#finish !== 'stop' && this.#finish !== 'tool_calls') {
-      return unusable('The model stopped for an unknown reason.');
-    }
+    if (!FINISHED.test(this.#finish)) return unusable('The model stopped for an unknown reason.');
 
     const inText = this.#calls.length === 0;
     const calls = inText ? callsInText(this.#content, request) : wholeCalls(this.#calls, request);

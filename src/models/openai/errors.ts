@@ -5,7 +5,7 @@ import type { Endpoint } from '../transport/endpoint.js';
 import { failure, type ApiRefusal, type Service } from '../transport/faults.js';
 import { refusalOf, type Refusal } from '../transport/refusal.js';
 
-/** OpenAI's `code` is a name. That of vLLM and llama.cpp is the HTTP status. */
+/** OpenAI's `code` is a name. That of vLLM and llama.cpp is the HTTP status, which LiteLLM writes as a string. */
 const codedSchema = z.object({ code: z.union([z.string(), z.int()]) });
 const codeSchema = z.union([z.object({ error: codedSchema }).transform(({ error }) => error), codedSchema]);
 
@@ -15,6 +15,8 @@ const STATUS_OF_CODE = new Map([
   ['invalid_prompt', 400],
   ['rate_limit_exceeded', 429],
 ]);
+
+const NO_SUCH_MODEL = /model_not_found|DeploymentNotFound|(invalid|unknown|no such) model|model not exist/i;
 
 interface Asker {
   id: string;
@@ -38,9 +40,9 @@ function refusalIn(error: unknown): Refusal | null {
   if (!(error instanceof APIError)) return null;
   const { status, headers, error: body } = error as APIError;
   if (status === undefined && body === undefined) return null;
-  const code = codeSchema.safeParse(body).data?.code ?? '';
-  if (status !== undefined) return refusalOf(status, String(code), body, headers);
-  return refusalOf(typeof code === 'number' ? code : (STATUS_OF_CODE.get(code) ?? 500), String(code), body, undefined);
+  const code = String(codeSchema.safeParse(body).data?.code ?? '');
+  if (status !== undefined) return refusalOf(status, code, body, headers);
+  return refusalOf(/^\d{3}$/.test(code) ? Number(code) : (STATUS_OF_CODE.get(code) ?? 500), code, body, undefined);
 }
 
 function lastingFailure(
@@ -53,15 +55,16 @@ function lastingFailure(
   const withoutTools = (remedy: string) =>
     failure('rejected', `${name} cannot call tools with ${model} (${endpoint.quote(text)}); ${remedy}.`);
 
-  if (code === 'insufficient_quota' || status === 402) {
+  if (code === 'insufficient_quota' || status === 402 || /budget has been exceeded|exceeded ?budget/i.test(text)) {
     return failure('no-credit', `The account at ${name} has no credit; add some, or raise its spending limit.`);
   }
-  if (status === 401 || (status === 400 && /API key not valid|pass a valid API key/i.test(text))) {
+  if (status === 403 || (status === 401 && /access model/i.test(text))) {
+    const remedy = `check that the key may use ${model}, and from this network`;
+    return failure('bad-key', `${name} denied access (${endpoint.quote(text)}); ${remedy}.`);
+  }
+  if (status === 401 || (status === 400 && /API key (not valid|expired)|(valid|incorrect) API key/i.test(text))) {
     const what = hasKey ? 'does not accept the API key; replace it' : 'needs an API key; set OPENAI_API_KEY';
     return failure('bad-key', `${name} ${what}.`);
-  }
-  if (status === 403) {
-    return failure('bad-key', `${name} denied access (${endpoint.quote(text)}); use a key with access to ${model}.`);
   }
   if (text.includes('--jinja')) return withoutTools('start llama-server with --jinja');
   if (/--enable-auto-tool-choice|--tool-call-parser/.test(text)) {
@@ -70,7 +73,7 @@ function lastingFailure(
   if (/does not support tools|support tool use|v1\/responses|reasoning_effort/.test(text)) {
     return withoutTools('set model to one that takes tools');
   }
-  if (code === 'model_not_found' || (status === 404 && /model/i.test(text))) {
+  if (NO_SUCH_MODEL.test(`${code} ${text}`) || (status === 404 && /model/i.test(text))) {
     return failure(
       'unknown-model',
       `${name} serves no model ${model} (${endpoint.quote(text)}); set model to one that it lists.`,

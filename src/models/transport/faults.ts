@@ -36,7 +36,11 @@ interface Circumstances {
 export class NotAStreamError extends Error {}
 
 const NOT_THE_API: Refusal = { status: 200, code: '', text: null, transient: false, waitMs: undefined };
-const TOO_LONG = /(prompt|input) is too long|context[ _](length|size|window)/i;
+const TOO_LONG =
+  /(prompt|input) is too long|context[ _](length|size|window)|maximum prompt length|input token count|model token limit|length of the messages|`inputs` tokens/i;
+/** A content filter objects to one request, and says nothing about the key or the next request. */
+const FILTERED = /content[ _](filter|management|policy)|moderation/i;
+const NAMES_A_SETTING = /model|tokens/i;
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|Connect Timeout|certificate|tunnel/i;
 const NO_CREDENTIALS = /^Failed to (resolve AWS|acquire Google OAuth) credentials/;
 
@@ -51,7 +55,7 @@ export function outcomeOfError(
   const refusal = error instanceof NotAStreamError ? NOT_THE_API : service.refusalIn(error);
   if (!refusal) return { kind: 'fault', fault: connectionFault(error, service, circumstances) };
   const { status, code, text } = refusal;
-  if (status === 413 || (status === 400 && TOO_LONG.test(`${code} ${text ?? ''}`))) {
+  if (status === 413 || ([400, 422].includes(status) && TOO_LONG.test(`${code} ${text ?? ''}`))) {
     return { kind: 'cut', limit: 'input' };
   }
   return { kind: 'fault', fault: refusalFault(refusal, service) };
@@ -62,8 +66,14 @@ export function failure(cause: FailureCause, message: string): Failure {
 }
 
 function refusalFault(refusal: Refusal, service: Service): Fault {
-  const { status, text, transient, waitMs } = refusal;
+  const { status, code, transient, waitMs } = refusal;
   const { name, endpoint } = service;
+  // These need no words, and a proxy that checks the key often sends none.
+  const text = refusal.text ?? ([401, 402].includes(status) ? `HTTP ${status}` : null);
+  if (text !== null && [400, 403].includes(status) && FILTERED.test(`${code} ${text}`)) {
+    const what = `${name}'s content filter refused the request (${endpoint.quote(text)})`;
+    return { failure: failure('rejected', `${what}; loosen the filter, or use another model.`), transient: false };
+  }
   const lasting = text === null ? null : service.lastingFailure({ ...refusal, text });
   if (lasting) return { failure: lasting, transient: false, lasting: true };
 
@@ -85,7 +95,8 @@ function refusalFault(refusal: Refusal, service: Service): Fault {
   if (status >= 500 || status === 408 || status === 409) {
     return passing('overloaded', `${name} is overloaded or failing (${answer}); run again later.`);
   }
-  return passing('rejected', `${name} rejected the request${said}; check the model and max-tokens settings.`);
+  const remedy = NAMES_A_SETTING.test(text) ? '; check the model and max-tokens settings' : '';
+  return passing('rejected', `${name} rejected the request${said}${remedy}.`);
 }
 
 function connectionFault(error: unknown, { endpoint, noCredentials }: Service, circumstances: Circumstances): Fault {

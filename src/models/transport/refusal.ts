@@ -13,7 +13,10 @@ export interface Refusal {
 }
 
 /** Where servers put their words, or the next envelope. OpenRouter has a provider's own error in `metadata.raw`. */
-const WORDY_KEYS = ['error', 'message', 'Message', 'detail', 'metadata', 'raw', 'loc', 'msg'];
+const WORDY_KEYS = [
+  ...['error', 'errors', 'fault', 'title', 'message', 'Message', 'error_description', 'faultstring', 'detail'],
+  ...['metadata', 'raw', 'loc', 'msg'],
+];
 
 /** Gemini's `retryDelay`, or a sentence such as "try again in 1m20.5s". */
 const NAMED_WAIT = /(?:retryDelay\W+|(?:try again|retry) (?:in|after) )((?:[\d.]+ ?[a-z]+)+)/i;
