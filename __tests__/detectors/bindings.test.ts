@@ -54,6 +54,14 @@ const FIRM = [
   ['.env', 'DB_PASSWORD_PROD=§'],
   ['a.go', 'open("app:§@tcp(db:3306)/shop")'],
   ['a.yml', 'url: postgres://app:§@localhost/app'],
+  ['a.c', 'char wifi_password[MAX_LEN] = "§";'],
+  ['a.rs', 'let password = r#"§"#;'],
+  ['a.py', 'password = (\n    "§"\n)'],
+  ['A.java', '@Value("${db.password:§}")'],
+  ['AndroidManifest.xml', '<meta-data android:name="com.acme.API_KEY" android:value="§"/>'],
+  ['deploy.json', '"adminPassword": {\n  "type": "securestring",\n  "defaultValue": "§"\n}'],
+  ['stack.yaml', 'DBPassword:\n  Type: String\n  NoEcho: true\n  Default: §'],
+  ['Makefile', 'DB_PASSWORD ?= §'],
   [undefined, 'Run it with DB_PASSWORD=§ set'],
 ];
 
@@ -68,6 +76,16 @@ const LOOSE = [
   ['a.sh', 'curl -H "X-Api-Key: §" host'],
   ['de.json', '"api_key": "§"'],
   [undefined, 'The password is § for now'],
+  ['.env', 'TOKEN_TELEGRAM=§'],
+  ['a.lua', 'local password = [[§]]'],
+  ['a.js', 'jwt.sign(payload, "§")'],
+  ['a.py', 'API_KEYS = [\n    "§",\n]'],
+  ['a.tf', 'password = <<EOT\n§\nEOT'],
+  ['secret.yaml', 'kind: Secret\ndata:\n  db: §'],
+  ['a.sql', "INSERT INTO users (name, password) VALUES ('a', '§');"],
+  ['a.sh', 'echo "§" | docker login --password-stdin'],
+  ['.env', 'HOOK=https://chat.acme.io/api/webhooks/123456789012345678/§'],
+  ['a.sh', 'git clone https://§@host/a.git'],
 ];
 
 test.each([
@@ -75,6 +93,13 @@ test.each([
   ...LOOSE.map((row) => [...row, RANDOM]),
   ['a.py', 'passphrase = "§"', 'correct horse battery staple'],
   ['a.py', 'password = "§"', 'k8(Zq)$v!é'],
+  ['.env', 'DB_PASSWORD=§', 'ab;Cd,e7'],
+  ['.env', 'PASSWORD_DB=§', 'Summer2024!'],
+  ['A.java', 'String PASSWORD_ADMIN = "§";', 'Summer2024!'],
+  ['a.py', 'password: str = Field(default="§")', 'Summer2024!'],
+  ['a.md', '**Password:** §', 'Summer2024!'],
+  ['a.md', '| Password | `§` |', 'Summer2024!'],
+  ['.env', 'GCP_CREDENTIALS=§', noise(3000)],
 ])('%s: %j has only its value masked (%s)', async (path, template, value) => {
   expect(
     await redact(
@@ -100,6 +125,12 @@ test.each([
   ['a.php', "'password' => 'required|min:8',"],
   ['a.html', '<label for="password">Password</label>'],
   ['a.yml', 'persist-credentials: false'],
+  ['a.yml', `token: \${{ secrets.TOKEN }}\n- uses: acme/auth@${'0a1b9c7d3e'.repeat(4)}`],
+  ['a.csproj', '<Reference Include="System, PublicKeyToken=b77a5c561934e089" />'],
+  ['a.py', 'from jwt import _Ed25519PublicKey, Base64UrlToUtf8Str'],
+  ['a.js', `const token = ${RANDOM}(input);`],
+  ['a.py', 'password_field = "login"'],
+  [undefined, 'The token goes through Base64UrlToUtf8Str first.'],
   ['pod.yaml', '- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: main'],
   ['pod.yaml', '- name: HOST\n  value: database\n- name: DB_PASSWORD\n  valueFrom: {}'],
   ['a.sh', 'curl -u "$USER:$PASS" host && mysql --password --host db'],
@@ -118,6 +149,16 @@ test.each([
   ['de.json', '"password": "Passwort",\n"password_hint": "Mindestens8Zeichen",\n"new_password": "Mindestens8Zeichen"'],
   ['config/locales/nl.yml', 'password: wachtwoordherstel'],
   ['a.yml', 'password: development'],
+  ['values.yaml', 'tlsSecret: wildcard-acme-io-tls\nimagePullSecret: regcred-prod-01'],
+  ['a.ts', 'const ACCESS_TOKEN = "access_token_v2";'],
+  ['a.properties', 'db.password=@db.password1@\nmail.password=__MAIL_PASSWORD_1__'],
+  ['seed.yml', `password: $2a$10$${noise(53)}`],
+  ['a.ts', `const USDC_TOKEN = "0x${'A0b86991c6'.repeat(4)}";`],
+  ['a.js', `apiKey: "${TOKENS.google(0)}",\nappId: "1:23:web:4f",`],
+  [
+    'a.js',
+    `key = "eyJ${noise(33)}.${Buffer.from('{"iss":"supabase","role":"anon"}').toString('base64url')}.${noise(43)}"`,
+  ],
 ])('%s: %j is no finding', async (path, text) => {
   expect(await scanSecrets(added(path, text), 'all')).toEqual([]);
 });

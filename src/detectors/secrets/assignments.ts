@@ -4,9 +4,11 @@ import { rangeOf, type Span } from './span.js';
 import { isDocumentedExample } from './tokens.js';
 import { hasGeneratedPart, isLiteral, looksSecret } from './value.js';
 
-/** How a secret's name ends. `password_field` and `token_url` name something else. */
+/** How a secret's name ends. */
 const NAME_ENDING =
-  /(?:pass(?:word|wd|phrase|code)?|pwd?|psk|secret|token|credentials?|auth(?:orization)?|key(?:_base)?|salt|pepper)(?:[_.-]?(?:value|plain|string|str|b64|base64|hex|prod(?:uction)?|staging|live|dev|local|old|new|\d{1,2}))?\b/gi;
+  /(?:pass(?:word|wd|phrase|code)?|pwd?|psk|secret|token|credentials?|auth(?:orization)?|key(?:_base)?|salt|pepper)(?:[_.-]?(?:value|plain|string|str|b64|base64|hex|prod(?:uction)?|staging|live|dev|local|old|new|\d{1,2}))?\b/i;
+/** A name that goes on, as `PASSWORD_DB` and `password_field` do, may name something else. */
+const NAME = new RegExp(String.raw`${NAME_ENDING.source}|(?:password|passwd|secret|api_?key)\w{1,30}\b`, 'gi');
 /** The names whose value is reported, and not only masked. */
 const CREDENTIAL_NAME =
   /(?:pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|authorization|(?:api|access|secret|private|auth|signing|encryption|master|app|license)[_.-]?key(?:_base)?)\d?$/i;
@@ -19,6 +21,10 @@ const SURE_NAME =
 const SETTING_NAME = /[tT]oken$|TOKEN$|[A-Z]_KEY$/;
 const OTHER_NAME =
   /(?:by|com|sur|render|proxy_|fastcgi_|uwsgi_)pass$|(?:page|next|continuation|cursor|sync|cancel|csrf|xsrf|public|publishable|hashed|encrypted|existing|from|protobuf)[_.-]?[a-z]{0,3}(?:token|key|password|secret)$|PublicKeyToken$/i;
+
+/** Kubernetes refers to a secret by its name, and code to a token by the key that it is stored under. */
+const NAMES_A_SECRET = /(?:tls|ssl|pull|cert(?:ificate)?|credentials?|config|keys?)Secret$/i;
+const JOINED_WORDS = /^[a-z]{2,15}(?:[_-](?:[a-z]{2,15}|v?\d{1,4}))+$/;
 
 /** The token in a status badge's address is public. */
 const BADGE = /\.svg\?$/;
@@ -46,16 +52,19 @@ const POSITIONS = [
 /** Literals given to something that is named like a secret. All are masked, and the few that read as real are reported. */
 export function findAssignments(text: string, kind: FileKind): Span[] {
   const spans: Span[] = [];
-  for (const { index, 0: ending } of text.matchAll(NAME_ENDING)) {
+  for (const { index, 0: ending } of text.matchAll(NAME)) {
     const end = index + ending.length;
     const last = spans.at(-1);
     if (last && end <= last.end && (index >= last.start || last.certainty === 'likely')) continue;
     const start = startOfName(text, index);
     const name = text.slice(start, end);
     if (OTHER_NAME.test(name) || BADGE.test(text.slice(Math.max(start - 5, 0), start))) continue;
+    const goesOn = !NAME_ENDING.test(ending);
     for (const binding of bindingsOf(text, { start, end }, kind)) {
       const isWidget = name === 'apiKey' && SEARCH_WIDGET.test(text.slice(Math.max(start - 150, 0), binding.end + 150));
-      const certainty = isWidget ? null : certaintyOf(text, name, binding, kind);
+      if (goesOn && binding.tie === 'loose') continue;
+      const tie = goesOn ? 'loose' : binding.tie;
+      const certainty = isWidget ? null : certaintyOf(text, name, { ...binding, tie }, kind);
       const what = PASSWORD_NAME.test(name) ? 'a password or secret' : 'a key or token';
       if (certainty) spans.push({ start: binding.start, end: binding.end, what, certainty });
     }
@@ -83,7 +92,9 @@ function certaintyOf(
   if (isDocumentedExample(value) || /-----(?:BEGIN|END)$/.test(value)) return null;
   if (kind.translation) return /\d.*\d/.test(value) && isLiteral(value) && hasGeneratedPart(value) ? 'possible' : null;
   const role = PASSWORD_NAME.test(name) ? 'password' : 'token';
-  if (tie === 'firm' && CREDENTIAL_NAME.test(name) && looksSecret(value, role, kind.sample)) return 'likely';
+  const isLabel = (role === 'token' || NAMES_A_SECRET.test(name)) && JOINED_WORDS.test(value);
+  if (tie === 'firm' && CREDENTIAL_NAME.test(name) && !isLabel && looksSecret(value, role, kind.sample))
+    return 'likely';
   if (!isLiteral(value) || lettersOf(name).endsWith(lettersOf(value) || ' ')) return null;
 
   const isBare = !/["'`>]/.test(text.charAt(start - 1));

@@ -1,11 +1,11 @@
 const CONFIGURATION =
-  /(?:^|[/.])(?:env|envrc|dockerfile|makefile|npmrc|pypirc|netrc|containerfile|procfile|credentials)(?:\.(?![cm]?[jt]sx?$|py$|go$|r[bs]$|java$)[\w.-]{1,40})?$|\.(?:ya?ml|properties|toml|ini|cfg|cnf|conf|sh|bash|zsh|fish|bat|cmd|service)$/i;
+  /(?:^|[/.])(?:env|envrc|flaskenv|dockerfile|makefile|npmrc|pypirc|netrc|containerfile|procfile|credentials)(?:\.(?![cm]?[jt]sx?$|py$|go$|r[bs]$|java$)[\w.-]{1,40})?$|\.(?:ya?ml|properties|toml|ini|cfg|cnf|conf|sh|bash|zsh|fish|bat|cmd|service)$/i;
 const HOLDS_COMMANDS =
   /\.(?:(?:ba|z)?sh|ya?ml|envrc|service|toml)$|(?:docker|make|container|proc)file|\.(?:fish|bat|cmd)$/i;
 const PROSE = /\.(?:mdx?|rst|txt|adoc|log)$/i;
 const LOCKFILE = /(?:[.-]lock(?:\.json|\.yaml|file)?|go\.sum|shrinkwrap\.json)$/i;
 const SAMPLE_WORD = /(?:^|[/._-])(?:(?:test|spec|fixture|mock|example|sample|doc)s?|testdata|testing|e2e)(?:[/._-]|$)/i;
-const SAMPLE_NAME = /(?:Tests?\.\w{1,6}|conftest\.py|\.mdx?|\.rst|\.adoc)$/;
+const SAMPLE_NAME = /(?:Tests?\.\w{1,6}|conftest\.py|env\.(?:template|dist)|\.mdx?|\.rst|\.adoc)$/;
 const TRANSLATION =
   /\.(?:pot?|xlf|xliff|arb|ftl|strings)$|(?:^|\/)(?:_?locales?|i18n|l10n|lang(?:uage)?s?|translations?|values-[a-z]{2}(?:-\w+)?)\/|(?:^|[/._])(?:ar|bg|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|it|ja|ko|lt|lv|nb|nl|pl|pt|ro|ru|sk|sl|sv|th|tr|uk|vi|zh)(?:[_-][A-Z]\w{1,3})?\.(?:json|resx)$|(?:^|\/)messages\w*\.properties$/;
 const KEY_FILE = /(?:\.(?:key|p8|ppk)|(?:^|\/)id_(?:rsa|dsa|ecdsa|ed25519)|key\.pem)$/i;

@@ -1,6 +1,7 @@
 import type { DiffLine, FileChange } from '../../domain/change.js';
 import { findAssignments, findPositional } from './assignments.js';
 import { kindOf } from './file-kind.js';
+import { findNearby } from './nearby.js';
 import { findPrivateKeys } from './private-keys.js';
 import { isPublicByDesign } from './public-keys.js';
 import type { Span } from './span.js';
@@ -12,7 +13,10 @@ export async function findSecrets(text: string, path?: string): Promise<Span[]> 
   const kind = kindOf(path);
   const unescaped = blankEscapes(text);
   const byShape = [...(await findTokens(unescaped, kind)), ...findPrivateKeys(unescaped, kind)];
-  const assigned = kind.syntax === 'lockfile' ? [] : [...findAssignments(text, kind), ...findPositional(text, kind)];
+  const assigned =
+    kind.syntax === 'lockfile'
+      ? []
+      : [...findAssignments(text, kind), ...findPositional(text, kind), ...findNearby(unescaped, kind)];
   return [...byShape, ...findUrlPasswords(text, kind), ...assigned].map((span) =>
     span.certainty !== 'possible' && isPublicByDesign(text, span, path) ? { ...span, certainty: 'possible' } : span,
   );

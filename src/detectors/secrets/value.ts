@@ -19,8 +19,11 @@ const QUALIFIED_NAME =
   /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^[A-Za-z_]\w*(?:(?:\.|::|->)[A-Za-z_][\w-]*)+$|^[\w.-]*(?:\/[\w.-]+)+\/?$/;
 /** Its alphabet has brackets, so it is told from code by its length and by not opening as a call. */
 const DJANGO_KEY = /^(?![a-z_]+\d?\(.*\)|.*\$\(.*\))(?=.*[!@#^])(?:django-insecure-)?[a-z\d!@#$%^&*()_=+-]{50}$/;
-/** How ejson, SOPS, Jasypt, Spring Cloud and dotenvx mark a value that is safe to commit. */
-const CIPHERTEXT = /^(?:EJ\[|ENC[[(]|\{cipher\}|encrypted:)/;
+/** How ejson, SOPS, Jasypt, Spring Cloud, dotenvx and Sealed Secrets mark a value that is safe to commit. */
+const CIPHERTEXT = /^(?:EJ\[|ENC[[(]|\{cipher\}|encrypted:|Ag[A-D][A-Za-z\d+/]{300})/;
+/** A build or a deployment puts the value in its place. */
+const BUILD_VARIABLE = /^(?:__\w+__|@[\w.-]+@)$/;
+const PASSWORD_HASH = /^(?:\{\w+\})?\$(?:2[abxy]|argon2\w{1,2}|[56y]|scrypt)\$|^pbkdf2_\w+\$/;
 const VERSION = /^[\^~<>=v]*\d+\.\d+/;
 const TECHNICAL_TERM =
   /oauth[12]|auth0|sha-?\d+|md5|base\d\d|utf-?\d+|x509|pkcs\d+|[ehr]s256|aes-?\d+|ec2|k8s|i18n|2fa|\b[sv]\d\b/gi;
@@ -46,6 +49,10 @@ export function irregularity(value: string): number {
 export function isPlaceholder(value: string): boolean {
   const rest = value.replace(FILLER, ' ');
   return rest !== value && !hasGeneratedPart(rest);
+}
+
+export function isCiphertext(value: string): boolean {
+  return CIPHERTEXT.test(value);
 }
 
 /** Typed by running along the alphabet or the digits. */
@@ -74,16 +81,25 @@ export function looksSecret(value: string, role: 'password' | 'token', sample: b
 /** Printable ASCII that is data, and no stand-in for the real thing. */
 export function isPlainValue(value: string): boolean {
   if (!/^[!-~]{6,}$/.test(value) || value.includes(MASK) || isPlaceholder(value)) return false;
-  return ![STOCK_PASSWORD, EXECUTABLE, BETWEEN_STRINGS, LOCATION, VERSION, CIPHERTEXT].some((pattern) =>
-    pattern.test(value),
-  );
+  return ![
+    STOCK_PASSWORD,
+    EXECUTABLE,
+    BETWEEN_STRINGS,
+    LOCATION,
+    VERSION,
+    CIPHERTEXT,
+    BUILD_VARIABLE,
+    PASSWORD_HASH,
+  ].some((pattern) => pattern.test(value));
 }
 
 /** Whether masking it hides nothing that a reviewer needs: it is no code, reference, keyword, sentence or stand-in. */
 export function isLiteral(value: string): boolean {
   if (value.includes(MASK) || isPlaceholder(value) || !/[\p{L}\d]/u.test(value)) return false;
   if (/\s/.test(value)) return PASSPHRASE.test(value) && !CREDENTIAL_WORD.test(value) && !SENTENCE.test(value);
-  return ![EXPANDS, BETWEEN_STRINGS, CIPHERTEXT, KEYWORD, REFERENCE].some((pattern) => pattern.test(value));
+  return ![EXPANDS, BETWEEN_STRINGS, CIPHERTEXT, BUILD_VARIABLE, KEYWORD, REFERENCE].some((pattern) =>
+    pattern.test(value),
+  );
 }
 
 /** Whether it could be met elsewhere by chance, as a word or a name. */
