@@ -1,6 +1,7 @@
+import { reviewChange } from '../../src/app/review-change.js';
 import { memorySchema, NO_MEMORY, shrinking } from '../../src/review/memory/memory.js';
 import { memorySource } from '../../src/sources/memory.js';
-import { manyFiles, review, SQL_INJECTION } from '../support/review-job.js';
+import { changeOf, GITHUB_TOKEN, manyFiles, review, settingsWith, SQL_INJECTION } from '../support/review-job.js';
 import { aReview, claimsIn, scriptedReviewer, shownLines, stageOf } from '../support/scripted-reviewer.js';
 
 const CART = { 'app/cart.py': ['+def total(items):', '+    return sum(items[1:])'] };
@@ -260,6 +261,98 @@ test("a detector's finding keeps its dismissal through a move and a comment, but
   expect((await after(moved, on(SQL_INJECTION, 'b.py'), null)).record.verdict).toBe('BLOCK');
 });
 
+test("a secret's dismissal lasts through a move and a comment, but does not cover another secret", async () => {
+  const first = await review({ 'a.py': [`+token = "${GITHUB_TOKEN}"`] }, null);
+  const moved = await after(first, { 'b.py': [`+token = "${GITHUB_TOKEN}"  # revoked`] }, null, dismissing(first));
+  expect(moved.record.findings).toEqual([]);
+  const other = { 'a.py': [`+token = "${GITHUB_TOKEN.replace('Zq', 'Kw')}"`] };
+  const swapped = await after(first, other, null, dismissing(first));
+  expect([standing(swapped), standing(await after(swapped, other, null))]).toEqual([['a.py:1 new'], ['a.py:1 open']]);
+});
+
+test.each([
+  ['the model', CART['app/cart.py']],
+  ['a detector', ['+def find(cursor, name):', `+${SQL_INJECTION}`]],
+])('a dismissed note of %s stays dismissed at no cost, and through a move', async (_, lines) => {
+  const doubting = scriptedReviewer({ flag: [{ quote: 'items[1:]' }], decide: () => ({ confidence: 0.6 }) });
+  const first = await review({ 'a.py': lines }, doubting);
+  const dismissals = [{ fingerprint: first.record.notes[0].fingerprint, who: 'maintainer', why: 'Intended.' }];
+  const second = await after(first, { 'a.py': lines }, doubting, { memory: { dismissals } });
+  const third = await after(second, { 'a.py': lines }, doubting);
+  expect(third.requests).toEqual([]);
+  for (const { record } of [third, await after(third, { 'b.py': lines }, doubting)])
+    expect(record).toMatchObject({ findings: [], notes: [], dismissed: [{ by: 'maintainer' }] });
+});
+
+test('dismissing a note beside a finding of another unit costs no merge', async () => {
+  const [files, options] = [manyFiles(2, 400), { limits: { unit_tokens: 170 } }];
+  const decide = ({ text }) => ({ confidence: text.includes('file0') ? 0.9 : 0.6 });
+  const answer = scriptedReviewer({ flag: [{ quote: '_0 =' }], decide });
+  const first = await review(files, answer, options);
+  const dismissals = [{ fingerprint: first.record.notes[0].fingerprint, who: 'maintainer', why: 'Intended.' }];
+  expect((await after(first, files, answer, { ...options, memory: { dismissals } })).requests).toEqual([]);
+});
+
+test('a fix that the author has half applied gives way to that of the later reading', async () => {
+  const edits = [
+    { file: 'a.py', old: 'import os', new: 'import os\nimport sys', line: 1 },
+    { file: 'a.py', old: 'a = argv', new: 'a = sys.argv', line: 2 },
+  ];
+  const proposing = (edits) => scriptedReviewer({ flag: [{ quote: 'argv' }], decide: () => ({ edits }) });
+  const first = await review({ 'a.py': ['+import os', '+a = argv'] }, proposing(edits));
+  const half = { 'a.py': ['+import os', '+import sys', '+a = argv'] };
+  const second = await after(first, half, proposing(edits.slice(1)));
+  for (const { record } of [second, await after(second, half, flagging())])
+    expect(record.findings).toMatchObject([{ history: 'open', edits: [{ line: 3, added: ['a = sys.argv'] }] }]);
+});
+
+describe('an edit outlasts a run that could not read it', () => {
+  const refusing = () => ({ kind: 'unusable', reason: 'it refused' });
+
+  test('so an exploit does not slip under the dismissal of the line as it was', async () => {
+    const on = (name) => ({ 'a.py': ['+def find(cursor, name, table):', `+${SQL_INJECTION.replace('{name}', name)}`] });
+    const first = await review(on('{table}'), flagging());
+    const failed = await after(first, on('{name}'), refusing, dismissing(first));
+    expect((await after(failed, on('{name}'), flagging())).record.verdict).toBe('BLOCK');
+  });
+
+  test('so triage can still see that it was the cure', async () => {
+    const cured = { 'app/cart.py': ['+def total(items):', '+    return sum(items)'] };
+    const failed = await after(await review(CART, finds), cured, refusing);
+    const { record } = await after(failed, cured, scriptedReviewer({ decide: () => ({ truth: 'refuted' }) }));
+    expect(record).toMatchObject({ verdict: 'APPROVE', fixed: [{ quote: '    return sum(items[1:])' }] });
+  });
+});
+
+describe('a cure in another file', () => {
+  const curing = scriptedReviewer({ decide: () => ({ truth: 'fixed' }) });
+
+  test('is seen when a push applies the proposed fix there', async () => {
+    const edits = [{ file: 'conf.py', old: 'x', new: 'y', line: 1 }];
+    const first = await review(CART, scriptedReviewer({ flag: [{ quote: 'items[1:]' }], decide: () => ({ edits }) }));
+    expect((await after(first, { ...CART, 'conf.py': ['-x', '+y'] }, curing)).record.fixed).toHaveLength(1);
+  });
+
+  test('does not outlast the push that takes it back', async () => {
+    const files = (...guard) => ({ 'a.py': ['+run(check(v))'], 'b.py': ['+def check(v):', ...guard, '+  return v'] });
+    const cured = await after(await review(files(), flagging('run(')), files('+  assert safe(v)'), curing);
+    const undone = await after(cured, files(), flagging('run('));
+    expect([cured.record.verdict, standing(undone), undone.record.fixed]).toEqual(['APPROVE', ['a.py:1 late'], []]);
+  });
+});
+
+test.each([
+  ['leaves with its file', { 'b.py': ['+b = 1'] }, { findings: [], fixed: [{ tool: 'lint' }] }],
+  ['moves with it', { 'b.py': CART['app/cart.py'] }, { findings: [{ location: { file: 'b.py' } }], fixed: [] }],
+])('the finding of a tool that has not run again %s', async (_, files, expected) => {
+  const checks = [{ name: 'lint', ruleId: 'R13', run: 'lint', declaredAt: { file: '.lazycoder.yml', line: 1 } }];
+  const diagnostics = [{ tool: 'lint', ruleId: 'R13', path: 'app/cart.py', line: 1, message: 'It is unused.' }];
+  const { memory } = await review(CART, null, { toolResults: { checks: [], diagnostics } });
+  const job = { description: null, base: null, head: null, model: null, credentials: [], warnings: [], memory };
+  const { record } = await reviewChange({ ...job, change: changeOf(files), settings: { ...settingsWith(), checks } });
+  expect(record).toMatchObject({ complete: false, ...expected });
+});
+
 describe('a dismissal', () => {
   const exploit = { quote: 'run(', rule_id: 'R7' };
   const A = { 'a.py': ['+run(trusted)'] };
@@ -313,6 +406,14 @@ describe('a finding outside the diff', () => {
     const cured = await after(second, EDITED, scriptedReviewer({ decide: () => ({ truth: 'fixed' }) }), { tree });
     const gone = await after(second, CART, flagging(), { tree: {} });
     for (const { record } of [cured, gone]) expect([record.verdict, record.fixed.length]).toEqual(['APPROVE', 1]);
+  });
+
+  test('is kept as a note too, for as long as the answer that raised it', async () => {
+    const doubting = scriptedReviewer({ decide: () => ({ confidence: 0.6 }) });
+    const first = await review(CART, (request) => (stageOf(request) === 'find' ? citing : doubting)(request), { tree });
+    const third = await after(await after(first, CART, flagging(), { tree }), CART, flagging(), { tree });
+    expect([third.requests, third.record.notes]).toMatchObject([[], [{ shown: true, placement: 'file' }]]);
+    expect((await after(third, EDITED, flagging(), { tree })).record.notes).toEqual([]);
   });
 });
 

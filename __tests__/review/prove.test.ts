@@ -271,6 +271,13 @@ describe('on a later push', () => {
     expect(record).toMatchObject({ findings: [{ proof: { kind: 'regression' } }], fixed: [] });
   });
 
+  test('and one whose file has left the change', async () => {
+    const job = jobOf({ after: [BAD], sha: 'c' });
+    const moved = { ...job, change: changeOf({ 'sums.js': ['+var other;'] }), model: null, memory: await remembered() };
+    const { record } = await reviewChange(moved);
+    expect(record).toMatchObject({ findings: [{ placement: 'file', proof: { kind: 'regression' } }], fixed: [] });
+  });
+
   test('a test that passes ends its finding', async () => {
     const { record } = await pushed([BAD, 'total = (items) => items.length;'], {
       decide: () => ({ truth: 'unproven' }),

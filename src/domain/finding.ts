@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FAIL_ON } from './options.js';
 import { proofSchema } from './proof.js';
 import { severitySchema } from './rubric.js';
 
@@ -77,6 +78,8 @@ export const findingSchema = listedSchema.extend({
   also_at: z.array(locationSchema),
   /** `new`; `open` if an earlier run reported it; `late` if it is new on a line that was reviewed before. */
   history: z.enum(['new', 'late', 'open']),
+  /** Set if it lies in an unchanged file that has a gate. It meets that as well as those of the changed files. */
+  fail_on: z.enum(FAIL_ON).optional(),
 });
 export type Finding = z.infer<typeof findingSchema>;
 

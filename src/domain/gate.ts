@@ -41,6 +41,7 @@ function objections({ gate, files, findings, rule_results, complete }: Gated) {
         meeting(unit !== CHECK_UNIT && own.has(file) ? [own.get(file) ?? null] : ofAll, severity === 'high'),
       ),
     ),
+    ...findings.flatMap(({ fail_on, severity }) => meeting(fail_on ? [fail_on] : [], severity === 'high')),
     ...(complete ? [] : meeting(ofAll, true)),
     ...(abstained ? meeting(ofAll, false) : []),
   ];

@@ -5,6 +5,7 @@ import { fetchPermission } from '../github/api/users.js';
 import { reply, type Conversation } from '../github/comments/conversation.js';
 import { listPostedInline } from '../github/comments/inline-comments.js';
 import { code, prose } from '../render/markdown/escape.js';
+import { sameLine } from '../review/candidate.js';
 import { NO_MEMORY, type Memory } from '../review/memory/memory.js';
 import { HELP, type ParsedCommand, type Refusal } from './command-syntax.js';
 import { CLOSED } from './conclusion.js';
@@ -78,20 +79,19 @@ export async function applyCommand(command: Command, situation: Situation): Prom
 
   const prefix = command.id ?? (await fingerprintOfThread(conversation, comment));
   // A note that was shown on its line can be dismissed too.
-  const told = [
-    ...memory.findings.filter(({ reported }) => reported),
-    ...memory.units.flatMap((unit) => unit.candidates),
-  ];
+  const notes = memory.units.flatMap((unit) => unit.candidates);
+  const told = [...memory.findings.filter(({ reported }) => reported), ...notes];
   const finding = prefix && told.find(({ fingerprint }) => fingerprint.startsWith(prefix));
   if (!finding) return { refusal: command.id ? REFUSALS.noFinding : REFUSALS.noThread };
   if (barred && finding.severity === 'high') return { refusal: REFUSALS.author('dismiss a high finding on') };
 
   // It covers the other places that the finding named, but none that a review added after the command was written.
   const inTime = followsReview(comment, state, state.memory.head_sha);
-  const duplicates = memory.findings.filter(
-    ({ reported, cause }) => !reported && cause !== undefined && cause === finding.cause,
+  const named = inTime && 'also_at' in finding && finding.cause !== undefined ? finding.also_at : [];
+  const duplicates = [...memory.findings.filter(({ reported }) => !reported), ...notes].filter(
+    ({ cause, location }) => cause === finding.cause && named.some((place) => sameLine(place, location)),
   );
-  const covered = inTime && 'reported' in finding ? [finding, ...duplicates] : [finding];
+  const covered = [finding, ...duplicates];
   const others = memory.dismissals.filter((old) => !covered.some(({ fingerprint }) => fingerprint === old.fingerprint));
   const earlier = memory.dismissals.find(({ fingerprint }) => fingerprint === finding.fingerprint);
   const of = earlier?.of ?? { rule_id: finding.rule_id, isNote: !('reported' in finding) };

@@ -19,7 +19,7 @@ interface InlineReview {
   remembered: readonly string[];
 }
 
-/** Which findings get a comment on their lines, and which comments change because their finding ended or came back. */
+/** Which findings get a comment on their lines, and which comments change because their finding ended, came back or weighs differently. */
 export function planInline(review: InlineReview, posted: readonly PostedInline[]): InlinePlan {
   const { record, change, maxInline, commands, owed } = review;
   const said = new Set(posted.map(({ fingerprint }) => fingerprint));
@@ -72,15 +72,21 @@ function revised(comment: PostedInline, review: InlineReview): PostedInline | nu
   const finding = [...record.findings, ...record.notes.filter(({ shown }) => shown)].find(
     ({ fingerprint }) => fingerprint === comment.fingerprint,
   );
-  if (comment.state !== 'open') {
+  if (finding) {
     // The comment keeps its old lines, which a new suggestion may not be meant for.
-    const markdown = finding && renderInline(finding, record, { commands, suggestion: null });
-    return markdown === undefined ? null : { ...comment, state: 'open', offline: record.offline, markdown };
+    const markdown = renderInline(finding, record, { commands, suggestion: null });
+    const isCurrent = comment.state === 'open' && headingOf(comment.markdown) === headingOf(markdown);
+    return isCurrent ? null : { ...comment, state: 'open', offline: record.offline, markdown };
   }
-  const ending = finding ? null : endingOf(comment, review);
+  const ending = comment.state === 'open' && endingOf(comment, review);
   if (!ending) return null;
   const state = ending.kind === 'fixed' ? 'fixed' : 'dismissed';
   return { ...comment, state, markdown: renderInlineEnded(comment.markdown, { ...ending, sha }) };
+}
+
+/** It says how much the remark weighs, which changes when a note becomes a finding or its rule is promoted. */
+function headingOf(markdown: string): string {
+  return markdown.split(' · ', 1).join('');
 }
 
 /** Null while the finding may still stand. */

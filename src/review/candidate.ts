@@ -44,7 +44,7 @@ interface EarlierFinding {
   why: string;
   edits: Edit[];
   alsoAt: Location[];
-  /** The code of its line has changed. */
+  /** The code of its line has changed since it was judged. */
   edited: boolean;
   /** The test that once proved it, if that is still at hand. */
   proof?: Proof | null;
@@ -80,6 +80,12 @@ export type Decided = Candidate & Decision;
 export function backedBy(candidate: Candidate, backing: Backing): Candidate {
   const { backed_by } = candidate;
   return backed_by.includes(backing) ? candidate : { ...candidate, backed_by: [...backed_by, backing] };
+}
+
+/** A later reading knows what the author has done since, but a proof is of the fix that it was run with. */
+export function proposedEdits({ earlier, triage }: Candidate): Edit[] {
+  const isNewer = triage?.truth === 'confirmed' && triage.edits.length > 0 && !earlier?.proof;
+  return (isNewer ? triage : (earlier ?? triage))?.edits ?? [];
 }
 
 export function withProof(candidate: Candidate, proof: Proof | null | undefined): Candidate {

@@ -3,7 +3,7 @@ import type { Strictness } from '../domain/options.js';
 import type { Scope } from '../domain/policy.js';
 import { DATA_INTEGRITY_RULE, SECURITY_RULE, type Rubric } from '../domain/rubric.js';
 import { clip } from '../domain/text.js';
-import { backedBy, sameLine, type Assessment, type Candidate, type Decided } from './candidate.js';
+import { backedBy, proposedEdits, sameLine, type Assessment, type Candidate, type Decided } from './candidate.js';
 import { LONGEST_PROSE } from './mask.js';
 
 /** What holds for every candidate of a run. */
@@ -73,7 +73,7 @@ function onItsMerits(candidate: Candidate, terms: Terms): Decided {
     const cured = !candidate.proof && (triage?.truth === 'fixed' || (triage?.truth === 'refuted' && earlier.edited));
     return cured
       ? { ...candidate, kind: 'fixed', why: triage.why }
-      : { ...candidate, kind: 'finding', why: earlier.why, edits: earlier.edits };
+      : { ...candidate, kind: 'finding', why: earlier.why, edits: proposedEdits(candidate) };
   }
   if (refuted !== undefined) return dismissed({ ...candidate, confidence: 0 }, 'detector', refuted);
   if (candidate.conclusive) return { ...candidate, kind: 'finding', why: '', edits: [], confidence: 1 };

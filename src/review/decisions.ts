@@ -7,6 +7,7 @@ import {
   unresolvedSchema,
 } from '../domain/finding.js';
 import { fingerprinter } from '../domain/fingerprint.js';
+import { strictestGate } from '../domain/gate.js';
 import type { RecordDraft } from '../domain/record.js';
 import { SEVERITIES, severityOf } from '../domain/rubric.js';
 import { compareText } from '../domain/text.js';
@@ -37,8 +38,9 @@ export function decideAll(
     return { candidate, kind, rule_id, weight, ...location };
   });
   // An earlier finding keeps its fingerprint, or it could inherit that of a fixed neighbour, and its dismissal too.
+  // Nor does a line that was edited pass one on, since it may read as before once it is masked.
   const taken = candidates.flatMap(
-    (candidate) => (candidate.earlier?.gone === undefined && candidate.fingerprint) || [],
+    ({ earlier, fingerprint }) => ((earlier?.gone === undefined || earlier.edited) && fingerprint) || [],
   );
   const nextFingerprint = fingerprinter(
     files.map(({ masked }) => masked),
@@ -70,13 +72,16 @@ export async function listDecisions(
     earlier.historyOf(entry, files.find(({ file }) => file.path === entry.location.file)?.masked);
 
   const findings = ofKind('finding').map(async (finding) => {
-    const { rule_id, location, alsoAt = [] } = finding;
+    const { rule_id, unit, location, alsoAt = [] } = finding;
+    const outside = [location, ...alsoAt].filter((place) => !files.some(({ file }) => file.path === place.file));
+    const gate = unit !== CHECK_UNIT && strictestGate(outside.map(({ file }) => terms.scopeOf(file).failOn));
     return findingSchema.parse({
       ...finding,
       ...(await checkFix(finding.edits, location, context)),
       severity: severityOf(terms.rubric, rule_id),
       also_at: alsoAt,
       history: historyOf(finding),
+      ...(gate && { fail_on: gate }),
     });
   });
   // A finding that is raised again is not fixed, and one that a maintainer dismissed is not theirs to hear of again.

@@ -1,5 +1,5 @@
 import { severityOf } from '../../domain/rubric.js';
-import { sameLine, withProof } from '../candidate.js';
+import { backedBy, proposedEdits, sameLine, withProof } from '../candidate.js';
 import { decide, isUpheld, type Terms } from '../decide.js';
 import type { Identified } from '../decisions.js';
 import { maskProse } from '../mask.js';
@@ -7,11 +7,11 @@ import type { Reviewed } from '../pipeline.js';
 import type { Redactor } from '../ports/detectors.js';
 import type { Earlier } from '../ports/earlier.js';
 import { toReview } from '../prepare/prepare.js';
-import { withEarlierFindings } from './findings.js';
+import { renamedFrom, withEarlierFindings } from './findings.js';
 import { memorySchema, type Memory } from './memory.js';
 import { answeredPassages, reuseAnswers } from './reuse.js';
 import { seenBefore, seenIn } from './seen.js';
-import { traceTo } from './trace.js';
+import { secretMark, traceTo } from './trace.js';
 
 const MOST_FIXED = 20;
 
@@ -46,6 +46,7 @@ export function readMemory(memory: Memory, headSha: string | null): Earlier {
 export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redactor): Promise<Memory> {
   const { record, files, reviewer, reviews, decided, terms } = run;
   const masked = new Map(files.map((file) => [file.masked.path, file.masked]));
+  const unmasked = new Map(files.map(({ file }) => [file.path, file]));
   const traced = (entry: Identified) => ({
     ...entry,
     ...traceTo(entry, masked.get(entry.location.file)),
@@ -63,11 +64,18 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
   const findings = lasting.map((entry) => ({
     ...traced(entry),
     why: (entry.earlier ?? entry.triage)?.why,
-    edits: (entry.earlier ?? entry.triage)?.edits,
+    edits: proposedEdits(entry),
+    // A note that was dismissed has had its triage too, and is followed as a finding is.
+    backed_by: (entry.triage && !entry.earlier ? backedBy(entry, 'triage') : entry).backed_by,
     fix: null,
     fix_checked: false,
     proof: entry.proof ?? entry.earlier?.proof,
     proved_at: (entry.proof && record.head_sha) ?? undefined,
+    // An edit counts until triage has read it, and for as long as a dismissal is of the line before it.
+    judged_quote:
+      entry.earlier?.edited && (!entry.triage || entry.kind === 'dismissed') ? entry.earlier.listed.quote : undefined,
+    base_path: renamedFrom(masked.get(entry.location.file)),
+    secret_mark: secretMark(entry, unmasked.get(entry.location.file)),
     also_at: entry.alsoAt ?? [],
     history: 'open',
     reported: entry.duplicateOf === undefined,

@@ -1,4 +1,4 @@
-import { lineAt } from '../../domain/change.js';
+import { lineAt, type FileChange } from '../../domain/change.js';
 import { ranToItsEnd } from '../../domain/check.js';
 import { DEFECT_CODES, type DefectCode } from '../../domain/defect-code.js';
 import {
@@ -16,7 +16,7 @@ import type { Present } from '../ports/earlier.js';
 import type { PreparedFile } from '../prepare/prepare.js';
 import type { Memory } from './memory.js';
 import type { Seen } from './seen.js';
-import { follow, followOutside, type Followed } from './trace.js';
+import { follow, followOutside, secretMark, type Followed } from './trace.js';
 
 type Remembered = Memory['findings'][number];
 
@@ -33,7 +33,8 @@ export async function withEarlierFindings(
 ): Promise<Candidate[]> {
   const unclaimed = new Set(scanned);
   const earlier: Candidate[] = [];
-  for (const finding of memory.findings) {
+  for (const stored of memory.findings) {
+    const finding = await inItsFile(stored, present);
     const { tool, fingerprint } = finding;
     const now = await locate(finding, seen, present);
     const candidate = asCandidate(finding, now, seen, present.files);
@@ -43,10 +44,30 @@ export async function withEarlierFindings(
     const triaged = finding.backed_by.includes('triage');
     const gone = tool === null ? 'The cited code has changed.' : `${tool} no longer reports it.`;
     if (twin && (twin.conclusive === true || !triaged)) earlier.push({ ...twin, fingerprint });
-    else if (twin || (now && triaged && tool === null) || !(await couldTell(finding, present))) earlier.push(candidate);
-    else earlier.push(ended(finding, gone));
+    else if (twin || (now && triaged && tool === null) || !(await couldTell({ ...finding, ...now }, present)))
+      earlier.push(candidate);
+    else earlier.push(ended(stored, gone, candidate.earlier?.edited));
   }
   return [...unclaimed, ...earlier, ...memory.fixed.map((note) => ended(note, note.why))];
+}
+
+export function renamedFrom(file: FileChange | undefined): string | undefined {
+  return (file?.status !== 'copied' && file?.oldPath) || undefined;
+}
+
+/** The finding under the path that its file has now, whether a push renames that, renames it again or takes that back. */
+async function inItsFile(finding: Remembered, { files, view }: Present): Promise<Remembered> {
+  const { unit, location, base_path, edits } = finding;
+  const exists = async (path: string) =>
+    files.some(({ file }) => file.path === path) || Boolean((await view?.linesOf(path))?.length);
+  if (unit === CHECK_UNIT || (await exists(location.file))) return finding;
+  const renamed = files.find(({ file }) => renamedFrom(file) === (base_path ?? location.file))?.file.path;
+  const file = renamed ?? (base_path && (await exists(base_path)) ? base_path : location.file);
+  return {
+    ...finding,
+    location: { ...location, file },
+    edits: edits.map((edit) => (edit.file === location.file ? { ...edit, file } : edit)),
+  };
 }
 
 async function locate(finding: Remembered, seen: Seen, { files, view }: Present): Promise<Followed | null> {
@@ -73,16 +94,20 @@ function followAsWritten(finding: Remembered, files: readonly PreparedFile[], se
 }
 
 /** Whether this run saw enough to say that a finding is no more. */
-async function couldTell({ tool, location, placement }: Remembered, { files, view, checks }: Present) {
+async function couldTell({ unit, tool, location, placement }: Remembered, { files, view, checks }: Present) {
   const { status, file } = files.find(({ file }) => file.path === location.file) ?? {};
   if (placement === 'file' && files.length > 0 && !(await view?.linesOf(location.file))) return false;
-  if (tool !== null && (status === 'skipped' || !checks.every(ranToItsEnd))) return false;
+  // A tool's complaint counts only in a changed file, so it leaves with its file whether or not the tool has run.
+  const isChanged = file !== undefined || unit === CHECK_UNIT;
+  if (tool !== null && isChanged && (status === 'skipped' || !checks.every(ranToItsEnd))) return false;
   return status !== 'unreviewed' && (status !== 'skipped' || file?.content === 'text');
 }
 
 function asCandidate(finding: Remembered, now: Followed | null, seen: Seen, files: readonly PreparedFile[]): Candidate {
-  const { unit, location, quote, cause, statesCause, reported, also_at } = finding;
+  const { unit, location, quote, cause, statesCause, reported, also_at, judged_quote, secret_mark } = finding;
   const listed = unproved(finding);
+  const home = files.find(({ file }) => file.path === now?.location.file);
+  const swapped = secret_mark !== undefined && secret_mark !== secretMark({ ...finding, ...now }, home?.file);
   // A fix was written for the cited lines as they were.
   const intact = now?.quote === quote && (now.location.end_line === null) === (location.end_line === null);
   // State from before causes were kept has only these places to show what a dismissal covered.
@@ -95,12 +120,12 @@ function asCandidate(finding: Remembered, now: Followed | null, seen: Seen, file
     cause,
     statesCause,
     earlier: {
-      listed,
+      listed: { ...listed, quote: judged_quote ?? quote },
       reported,
       why: finding.why,
       edits: intact ? editsOf(finding).map((edit) => moved(edit, location, now.location)) : [],
       proof: finding.proof,
-      edited: now?.edited ?? false,
+      edited: judged_quote !== undefined || (now !== null && (now.edited || swapped)),
       alsoAt: cause === undefined ? alsoAt : [],
     },
   };
@@ -117,10 +142,14 @@ function unproved(finding: Listed): Listed {
   return { ...listedSchema.parse(finding), backed_by: finding.backed_by.filter((backing) => backing !== 'test') };
 }
 
-function ended(finding: Listed & Partial<Pick<Remembered, 'reported' | 'proof'>>, gone: string): Candidate {
+function ended(
+  finding: Listed & Partial<Pick<Remembered, 'reported' | 'proof'>>,
+  gone: string,
+  edited = false,
+): Candidate {
   const { reported = true, proof } = finding;
   const listed = unproved(finding);
-  const earlier = { listed, reported, proof, why: '', edits: [], edited: false, alsoAt: [], gone };
+  const earlier = { listed, reported, proof, why: '', edits: [], edited, alsoAt: [], gone };
   return { ...listed, code: defectCode(finding.code), earlier };
 }
 

@@ -53,6 +53,12 @@ export const memorySchema = z.object({
       reported: z.boolean().default(true),
       /** The commit on which its `proof` held. */
       proved_at: z.string().optional(),
+      /** Its line as it was judged, if it has been edited since. */
+      judged_quote: z.string().optional(),
+      /** Its file's path on the base, if the change renames that. */
+      base_path: z.string().optional(),
+      /** Of a secret: see `secretMark`. */
+      secret_mark: z.string().optional(),
     }),
   ),
   fixed: z.array(explainedSchema.extend({ reported: z.boolean().default(true) })),

@@ -12,7 +12,7 @@ import { pathsOf, type RuleAnswer, type UnitReview } from '../unit.js';
 import type { Memory } from './memory.js';
 import { filesOf, holds, passagesOf, type Passage } from './passages.js';
 import type { Seen } from './seen.js';
-import { follow } from './trace.js';
+import { follow, followOutside } from './trace.js';
 
 type RememberedUnit = Memory['units'][number];
 
@@ -66,6 +66,15 @@ export async function reuseAnswers(
 
   // A look-up that reads differently ends an answer, unless it is the push that shows in it, which is reviewed now.
   const findings = known.filter((candidate) => candidate.earlier && decide(candidate, terms).kind === 'finding');
+  // A cure may lie far from the line that it cures, and the diff shows nothing when a push takes it back.
+  const cured = known.flatMap((candidate) => {
+    const { earlier, location, quote, reason } = candidate;
+    const passage = byPath.get(location.file)?.find(({ lines }) => lines.some(({ text }) => text === quote));
+    return earlier?.gone !== undefined && passage
+      ? { ...candidate, reason: `${reason}\n${earlier.gone}`, passage }
+      : [];
+  });
+  const watched = [...findings.map((finding) => ({ ...finding, passage: at(finding.location) })), ...cured];
   const lookups = new Map<RememberedUnit, RememberedUnit['lookups']>();
   for (const { unit, kept } of answers.filter(({ kept }) => kept.some((passage) => answered.has(passage)))) {
     const repeated = await repeatLookUps(unit.lookups, reviewer.view);
@@ -73,15 +82,16 @@ export async function reuseAnswers(
     lookups.set(unit, repeated);
     if (changed.some(({ paths }) => !paths.some((path) => pushedPaths.has(path)))) askAgain(kept);
     else if (changed.length > 0)
-      askAgain(findings.map(({ location }) => at(location)).filter((one) => one && kept.includes(one)));
+      askAgain(watched.map(({ passage }) => passage).filter((one) => one && kept.includes(one)));
   }
 
-  // A finding is looked at again if the push may have cured it.
+  // A finding is looked at again if the push may have cured it, or undone its cure.
   const context = pushed.flatMap(({ hunk, lines }) => [hunk?.heading ?? '', ...lines.map(({ text }) => text)]);
   const names = new Set([...declaredIn(context), ...[...pushedPaths].map(stemOf)]);
-  for (const { location, quote, reason, placement } of findings) {
+  for (const { location, quote, reason, placement, earlier, passage } of watched) {
     const named = [...namesIn(`${quote}\n${reason}`)].some((name) => names.has(name));
-    if (left.length > 0 || pushedPaths.has(location.file) || named) askAgain([at(location)]);
+    const touched = [location, ...(earlier?.edits ?? [])].some(({ file }) => pushedPaths.has(file));
+    if (left.length > 0 || touched || named) askAgain([passage]);
     if (left.length > 0 && placement === 'file' && answered.size === passages.length) askAgain(passages.slice(0, 1));
   }
 
@@ -111,14 +121,24 @@ export async function reuseAnswers(
     const passage = placement === 'diff' && earlier?.gone === undefined ? at(location) : undefined;
     return passage && answered.get(passage)?.unit;
   };
+  // Any part of a unit may be the cause of what it raised outside the diff, which lasts while the whole answer does.
+  const outside: Candidate[] = [];
+  for (const { unit, kept, shrunk } of answers) {
+    if (kept.length === 0 || shrunk.length > 0 || kept.some((passage) => !answered.has(passage))) continue;
+    for (const candidate of unit.candidates.filter((one) => one.placement === 'file' && !follow(one, files, seen))) {
+      const now = followOutside(candidate, (await reviewer.view?.linesOf(candidate.location.file)) ?? []);
+      if (now) outside.push({ ...candidate, ...now, unit: idOf(unit) });
+    }
+  }
+  const inside = [...known.filter((one) => !open.includes(one) || !unitAt(one)), ...judged.filter(unitAt)].map(
+    (candidate) => {
+      const unit = (candidate.earlier || judged.includes(candidate)) && unitAt(candidate);
+      return unit ? { ...candidate, unit: idOf(unit) } : candidate;
+    },
+  );
   return {
     unanswered,
-    known: [...known.filter((one) => !open.includes(one) || !unitAt(one)), ...judged.filter(unitAt)].map(
-      (candidate) => {
-        const unit = (candidate.earlier || judged.includes(candidate)) && unitAt(candidate);
-        return unit ? { ...candidate, unit: idOf(unit) } : candidate;
-      },
-    ),
+    known: [...inside, ...outside],
     reused: answers.flatMap((answer) => {
       const covered = filesOf(answer.kept.filter((passage) => answered.get(passage) === answer));
       const unit = { ...answer.unit, id: idOf(answer.unit), lookups: lookups.get(answer.unit) ?? [] };

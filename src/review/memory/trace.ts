@@ -77,6 +77,12 @@ export function followOutside({ location, around }: Traced, lines: readonly Diff
   };
 }
 
+/** Masked, all secrets read the same. These twelve bits of the unmasked line show a new one, and identify none. */
+export function secretMark({ code, location }: Pick<Listed, 'code' | 'location'>, file: FileChange | undefined) {
+  const line = code === 'security:hardcoded-secret' && file && lineAt(file, location.side, location.line);
+  return line ? sha256(withoutComment(line.text)).slice(0, 3) : undefined;
+}
+
 /** Zero for a line that cannot be meant. An anchor counts identical lines, so it slips when a copy comes or goes. */
 function likeness(traced: Traced, spot: Spot, kinship: 'home' | 'orphan' | 'stranger', wasSeen: boolean): number {
   const [above = '', , below = ''] = traced.around;

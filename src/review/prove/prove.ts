@@ -133,10 +133,11 @@ async function runAgain(candidate: Candidate, proving: Proving): Promise<Candida
   if (!('baseOutput' in result) || !isSameFailure(result.output, earlier.proof.output)) return candidate;
 
   // The cited line may be gone, but the defect is not.
+  const placement = proving.files.some(({ file }) => file.path === location.file) ? candidate.placement : 'file';
   const standing =
     earlier.gone === undefined
       ? candidate
-      : { ...candidate, unit: DETECTOR_UNIT, earlier: { ...earlier, gone: undefined } };
+      : { ...candidate, unit: DETECTOR_UNIT, placement, earlier: { ...earlier, gone: undefined } };
   return withProof(standing, { ...earlier.proof, kind: result.kind, output: result.output });
 }
 

@@ -48,8 +48,8 @@ export async function merge(
     .filter(({ unit }, index) => unit !== DETECTOR_UNIT && linked[index] && isUpheld(decide(linked[index], terms)))
     .sort(({ location: a }, { location: b }) => compareText(a.file, b.file) || a.line - b.line);
   const inSeveralUnits = new Set(findings.map(({ unit }) => unit)).size > 1;
-  if (!reviewer || !inSeveralUnits || findings.every(({ earlier }) => earlier))
-    return { candidates, calls: [], setback: null };
+  const isNew = (finding: Candidate) => !finding.earlier && decide(finding, terms).kind === 'finding';
+  if (!reviewer || !inSeveralUnits || !findings.some(isNew)) return { candidates, calls: [], setback: null };
 
   const text = mergePrompt(findings);
   const run = (model: Model) =>
