@@ -109,6 +109,10 @@ test.each([
   ).toBe(template.replace('§', MASK));
 });
 
+test('a value of ten megabytes is masked', async () => {
+  expect(await redact(`token ${RANDOM.repeat(625_000)}`, 'a.yml')).toBe(`token ${MASK}`);
+});
+
 test('both the old and the new value under one name are masked', async () => {
   const file = changed('pod.yaml', [' - name: DB_PASSWORD', '-  value: sunshine', '+  value: moonlight']);
   expect(textsOf(await createRedactor([]).file(file)).slice(1)).toEqual([`  value: ${MASK}`, `  value: ${MASK}`]);

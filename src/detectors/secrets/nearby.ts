@@ -3,7 +3,8 @@ import type { Range, Span } from './span.js';
 import { isDocumentedExample } from './tokens.js';
 import { hasGeneratedPart, isCiphertext } from './value.js';
 
-const RUN = /[\w+-][\w+/-]{15,}={0,2}/g;
+/** Written with a star, since `{15,}` overflows the stack on a run of megabytes. */
+const RUN = /[\w+-][\w+/-]{15}[\w+/-]*={0,2}/g;
 const HINT =
   /passw(?:or)?d|passphrase|secret|(?<!PublicKey)token|credential|(?:api|access|private|auth|app|license)[_. -]?(?:key|id)|_keys?\b|auth(?![a-z])|authorization|identified by|securestring|cookie|webhook|jwt|_(?:pass|pat)\b|pwd|:\/\/[\w-]{16,200}@/i;
 /** How many lines above its value a name may stand, as in a list, a nested entry or a call over several lines. */
