@@ -62,6 +62,16 @@ describe('a notebook', () => {
     expect(changed.map((line) => line.replace(/\d+/, ''))).toEqual(['- step_old', '+ step_new']);
   });
 
+  test('on one line is read whole, though its cells add up to more than a line may hold', async () => {
+    const cells = [
+      ...numbered(600, (cell) => code([`step_${cell} = compute(a, b)\n`, 'print("all done")'])),
+      code(['eval(input())']),
+    ];
+    const { record, sent } = await review({}, { 'a.ipynb': notebook(cells, 0) });
+    expect(sent).toContain('step_600');
+    expect(record).toMatchObject({ complete: true, findings: [{ code: 'security:code-injection' }] });
+  });
+
   test('that was only run again is skipped', async () => {
     const { record } = await review(
       { 'a.ipynb': notebook([first]) },
@@ -147,6 +157,39 @@ describe('a large SVG', () => {
 test('a picture that is embedded in a page does not make the page unreadable', async () => {
   const { changed } = await review({}, { 'a.html': `<img src="data:image/png;base64,${'A'.repeat(50_000)}" id=x>` });
   expect(changed).toEqual(['+1 <img src="data:image/png;base64,…" id=x>']);
+});
+
+test('nor does the outline of an icon', async () => {
+  const { changed } = await review({}, { 'Icon.tsx': `<path d="${'M1 2l3.5-4z'.repeat(3000)}" onClick={go} />` });
+  expect(changed).toEqual(['+1 <path d="…" onClick={go} />']);
+});
+
+test('what tools record or build is skipped, and code with as long a line is not', async () => {
+  const made = [
+    '__snapshots__/a.js.snap',
+    'data/words.txt',
+    'test/vcr_cassettes/a.yml',
+    'public/build/app.a0dd61fe.js',
+  ];
+  const files = [...made, 'data/job.yml', 'public/app.js'].map((path) => [path, 'some words '.repeat(2000)]);
+  const { record } = await review(
+    {},
+    { ...Object.fromEntries(files), 'tokenizer.model': Buffer.from([1, 0, 0, 0, 9]) },
+  );
+  expect(record.files.filter(({ status }) => status !== 'skipped')).toMatchObject([
+    { path: 'data/job.yml', status: 'unreviewed' },
+    { path: 'public/app.js', status: 'unreviewed' },
+  ]);
+});
+
+test('a comment about things that the code generates is no header', async () => {
+  const files = (text) => ({
+    'a.rb': `# Generated tokens expire, so do not modify the TTL\n${text}`,
+    'b.js': `// Auto-generated IDs: do not modify\n${text}`,
+    'c.ts': `// Auto-generated types. Do not edit.\n${text}`,
+  });
+  const { record } = await review(files('a\n'), files('b\n'));
+  expect(statuses(record)).toEqual(['reviewed', 'reviewed', 'skipped: generated']);
 });
 
 test.each([

@@ -20,7 +20,8 @@ export type NewLine = Exclude<DiffLine, { kind: 'removed' }>;
 
 /** The text of each added line, by its number. */
 export function addedLines(file: FileChange): Map<number, string> {
-  return new Map(linesOf(file).flatMap((line) => (line.kind === 'added' ? [[line.newLine, readable(line.text)]] : [])));
+  const read = isNotebook(file.path) ? (text: string) => text.split(LINE_BREAK).map(readable).join('\n') : readable;
+  return new Map(linesOf(file).flatMap((line) => (line.kind === 'added' ? [[line.newLine, read(line.text)]] : [])));
 }
 
 /** The whole file when `head` has it and it agrees with the diff, otherwise each hunk. */

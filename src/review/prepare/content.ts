@@ -1,5 +1,5 @@
 import { linesOf, type FileChange } from '../../domain/change.js';
-import { isNotebook } from '../../domain/notebook.js';
+import { isNotebook, LINE_BREAK } from '../../domain/notebook.js';
 import { counted } from '../../domain/text.js';
 import type { Source } from '../ports/source.js';
 import { asCells } from './cells.js';
@@ -60,9 +60,13 @@ export async function byContent(
 
   let file = withoutLineEndings(text);
   const uncut = file;
-  const changed = () => linesOf(file).flatMap(({ kind, text }) => (kind === 'context' ? [] : text.length));
-  const hasLongLine = () => changed().some((length) => length > lineChars);
-  const isBulk = (most: number) => hasLongLine() || changed().reduce((sum, length) => sum + length, 0) > most;
+  const changed = () => linesOf(file).flatMap(({ kind, text }) => (kind === 'context' ? [] : text));
+  // Kaggle saves a whole notebook on one line, so the lines of its cells are what counts.
+  const isLong = (text: string) =>
+    text.length > lineChars &&
+    (text.length > BULK_CHARS.data || text.split(LINE_BREAK).some(({ length }) => length > lineChars));
+  const hasLongLine = () => changed().some(isLong);
+  const isBulk = (most: number) => hasLongLine() || changed().reduce((sum, { length }) => sum + length, 0) > most;
 
   if (file.hunks[0] && file.content === 'text' && isNotebook(file.path)) {
     file = await asCells(file, head);

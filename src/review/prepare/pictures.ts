@@ -3,6 +3,7 @@ import type { DiffLine, FileChange, Hunk } from '../../domain/change.js';
 /** A picture, font or sound that is written into text. An SVG is none of these, since it can hold a script. */
 const EMBEDDED =
   /(\bdata:(?:image\/(?!svg)|font\/|audio\/|video\/|application\/(?:x-)?font)[\w.+-]{1,30}(?:;charset=[\w-]{1,20})?;base64,)[A-Za-z\d+/=]+/g;
+const OUTLINE = /(\bd=["'])[Mm][-+\d.,\sMmLlHhVvCcSsQqTtAaZzEe]+(?=["'])/g;
 const SHORTEST_EMBEDDED = 200;
 
 /** A script or a style sheet with its content, or any other tag with the text that follows it. */
@@ -13,12 +14,10 @@ const ACTIVE =
 const DRAWING = /[-+\d.,\sMmLlHhVvCcSsQqTtAaZzEe]+/g;
 const SHORTEST_DRAWING = 200;
 
-/** Leaves out the bytes of pictures and fonts that are embedded in long lines. */
+/** Leaves out the bytes of pictures and fonts, and the outlines of icons, that are embedded in long lines. */
 export function withoutEmbedded(file: FileChange): FileChange {
-  const shorten = (line: DiffLine) => ({
-    ...line,
-    text: line.text.replace(EMBEDDED, (all, opening: string) => (all.length < SHORTEST_EMBEDDED ? all : `${opening}…`)),
-  });
+  const cut = (all: string, opening: string) => (all.length < SHORTEST_EMBEDDED ? all : `${opening}…`);
+  const shorten = (line: DiffLine) => ({ ...line, text: line.text.replace(EMBEDDED, cut).replace(OUTLINE, cut) });
   return { ...file, hunks: file.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.map(shorten) })) };
 }
 
