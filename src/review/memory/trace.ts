@@ -130,8 +130,10 @@ function spotsOf(file: FileChange): Spot[] {
     (kind === 'removed' ? [kind] : [kind, kind === 'added' ? 'context' : 'added']).map((as) => hashOf(as, text)),
   );
   const at = (index: number) => hashes[index] ?? [''];
-  const made = anchored.map((entry, index) => ({
-    ...entry,
+  // With a spread, V8 gives each object a hidden class of its own, at hundreds of bytes a line.
+  const made = anchored.map(({ anchor, line }, index) => ({
+    anchor,
+    line,
     hashes: at(index),
     above: at(index - 1),
     below: at(index + 1),
