@@ -7,7 +7,7 @@
 //
 // The figures in docs/evals.md are of these six, after the patterns had been tuned on five others:
 //   gofr@59010215a3 jedis@9bcb5c602b maybe@77b5469832 scrapy@11079cb1c8 BookStack@6f1c54d018 alertmanager@68fb2d5759
-// 826 of their 1,007,417 lines were masked. Of 100 sampled lines that name a secret, 45 held a made-up or real credential;
+// 901 of their 1,007,417 lines were masked. Of 100 sampled lines that name a secret, 45 held a made-up or real credential;
 // stand-ins such as `changeme` stay visible on purpose and are not counted. Of the 8 that were missed, four have three
 // characters, two are six-character tokens, and two have no name beside them.
 import { parseArgs } from 'node:util';
