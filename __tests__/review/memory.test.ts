@@ -28,6 +28,35 @@ test('a finding keeps its ID when its line was stored unmasked and is masked now
   ]);
 });
 
+describe('a candidate whose triage failed', () => {
+  const overloaded = { kind: 'failure', failure: { cause: 'overloaded', message: 'Overloaded.' } };
+  const untriaged = () => review(CART, (request) => (stageOf(request) === 'triage' ? overloaded : finds(request)));
+
+  test.each([
+    ['overlooks it', flagging()],
+    ['raises it again', finds],
+  ])('is one finding after a run that %s', async (_, answer) => {
+    const { record, memory } = await after(await untriaged(), EDITED, answer);
+    expect(record).toMatchObject({
+      complete: true,
+      findings: [{ location: { line: 2 }, backed_by: ['model', 'triage'] }],
+      dismissed: [],
+    });
+    expect(memory.unresolved).toEqual([]);
+  });
+
+  test('outlasts a run with no model', async () => {
+    const unread = await after(await untriaged(), CART, null);
+    expect(standing(await after(unread, CART, flagging()))).toHaveLength(1);
+  });
+
+  test('ends when triage refutes it, or its code is gone', async () => {
+    const refuting = scriptedReviewer({ decide: () => ({ truth: 'refuted' }) });
+    expect((await after(await untriaged(), CART, refuting)).record.verdict).toBe('APPROVE');
+    expect((await after(await untriaged(), { 'b.py': ['+b = 1'] }, flagging())).record.verdict).toBe('APPROVE');
+  });
+});
+
 describe('an unchanged unit', () => {
   test('costs no call, in run after run, and decides the same', async () => {
     const first = await review(CART, finds);

@@ -25,7 +25,9 @@ export async function screen(
     else if (!isOpen(twin, terms)) others = others.map((other) => (other === twin ? backedBy(twin, 'model') : other));
     else {
       others = others.filter((other) => other !== twin);
-      screened.push({ ...backedBy(candidate, 'detector'), fingerprint: twin.fingerprint });
+      // One that an earlier run left unresolved is only the model's word again.
+      if (twin.backed_by[0] === 'model') screened.push(await examined(candidate, files, detectors));
+      else screened.push({ ...backedBy(candidate, 'detector'), fingerprint: twin.fingerprint });
     }
   }
   return [...screened, ...others];

@@ -1,6 +1,7 @@
+import { DETECTOR_UNIT } from '../../domain/finding.js';
 import { severityOf } from '../../domain/rubric.js';
 import { backedBy, proposedEdits, sameLine, withProof } from '../candidate.js';
-import { decide, isUpheld, type Terms } from '../decide.js';
+import { decide, isSameDefect, isUpheld, type Terms } from '../decide.js';
 import type { Identified } from '../decisions.js';
 import { maskProse } from '../mask.js';
 import type { Reviewed } from '../pipeline.js';
@@ -11,7 +12,7 @@ import { renamedFrom, withEarlierFindings } from './findings.js';
 import { memorySchema, type Memory } from './memory.js';
 import { answeredPassages, reuseAnswers } from './reuse.js';
 import { seenBefore, seenIn } from './seen.js';
-import { secretMark, traceTo } from './trace.js';
+import { follow, secretMark, traceTo } from './trace.js';
 
 const MOST_FIXED = 20;
 
@@ -37,7 +38,14 @@ export function readMemory(memory: Memory, headSha: string | null): Earlier {
         withProof(candidate, provedHere.has(candidate.fingerprint) ? candidate.earlier?.proof : null),
       );
       if (!reviewer) return { known, reused: [], unanswered: [] };
-      return reuseAnswers(memory, toReview(present.files), known, seen, reviewer, terms);
+      const files = toReview(present.files);
+      // They go to triage again, so that a second reading which overlooks one does not clear it.
+      const unresolved = memory.unresolved.flatMap((candidate) => {
+        const now = follow(candidate, files, seen);
+        return now ? { ...candidate, ...now, unit: DETECTOR_UNIT, fingerprint: undefined } : [];
+      });
+      const waiting = unresolved.filter((one) => !known.some((other) => isSameDefect(one, other, terms)));
+      return reuseAnswers(memory, files, [...known, ...waiting], seen, reviewer, terms);
     },
   };
 }
@@ -104,12 +112,18 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
     },
   );
 
+  const unresolved = decided
+    .filter(
+      ({ kind, placement, backed_by }) => kind === 'unresolved' && placement === 'diff' && backed_by[0] === 'model',
+    )
+    .map((entry) => ({ ...traced(entry), backed_by: ['model'] }));
+
   const duplicates = new Set(
     [...memory.findings, ...memory.fixed].filter(({ reported }) => !reported).map(({ fingerprint }) => fingerprint),
   );
   const next = {
     ...memory,
-    ...(reviewer && { units, salt }),
+    ...(reviewer && { units, salt, unresolved }),
     head_sha: record.head_sha,
     dollars: run.calls.reduce((sum, call) => sum + (call.dollars ?? 0), memory.dollars),
     findings,

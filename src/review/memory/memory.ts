@@ -61,6 +61,8 @@ export const memorySchema = z.object({
       secret_mark: z.string().optional(),
     }),
   ),
+  /** What the model raised and no triage has settled. */
+  unresolved: z.array(judgedSchema.omit({ triage: true })).default([]),
   fixed: z.array(explainedSchema.extend({ reported: z.boolean().default(true) })),
   /** Short hashes of what has been reviewed, run together: of each line, and of each file for when that is too much. */
   seen: z.object({ lines: z.string(), files: z.string() }),
@@ -83,6 +85,7 @@ export const NO_MEMORY: Memory = {
   units: [],
   salt: '',
   findings: [],
+  unresolved: [],
   fixed: [],
   seen: { lines: '', files: '' },
   dismissals: [],
@@ -120,6 +123,7 @@ export function* shrinking(whole: Memory): Generator<Memory> {
     yield (memory = { ...memory, findings: memory.findings.map((finding) => ({ ...finding, proof: null })) });
   yield (memory = { ...memory, units: memory.units.map((unit) => ({ ...unit, passages: [] })) });
   while (memory.units.length > 0) yield (memory = { ...memory, units: memory.units.slice(0, shorter(memory.units)) });
+  if (memory.unresolved.length > 0) yield (memory = { ...memory, unresolved: [] });
   const brief = memory.findings.map((finding) => ({
     ...finding,
     reason: clip(finding.reason, SHORT_REASON),
