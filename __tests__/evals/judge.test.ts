@@ -31,7 +31,10 @@ async function judge(given, ...answers) {
     const calls = [{ id: 'call', name: request.answerTool, input: { claims: answer(request) } }];
     return { kind: 'turn', message: { role: 'assistant', calls, native: null }, calls: [] };
   };
-  return { judgement: await judgeCandidates(defects, given, { provider: 'test', id: 'judge', send }, settings), requests };
+  return {
+    judgement: await judgeCandidates(defects, given, { provider: 'test', id: 'judge', send }, settings),
+    requests,
+  };
 }
 
 test('one request matches every claim, in the order given', async () => {
