@@ -28,6 +28,15 @@ test('a finding keeps its ID when its line was stored unmasked and is masked now
   ]);
 });
 
+test('hashes in the memory stay whole when masking would take them for secrets', async () => {
+  const first = await review(CART, finds);
+  const { salt, units, findings } = first.memory;
+  const credentials = [salt, units[0].key, ...units[0].passages, ...findings[0].around];
+  const second = await after(first, CART, finds, { credentials });
+  expect(second.memory).toMatchObject({ salt, units, findings: [{ around: findings[0].around }] });
+  expect((await after(second, CART, finds)).requests).toEqual([]);
+});
+
 describe('a candidate whose triage failed', () => {
   const overloaded = { kind: 'failure', failure: { cause: 'overloaded', message: 'Overloaded.' } };
   const untriaged = () => review(CART, (request) => (stageOf(request) === 'triage' ? overloaded : finds(request)));

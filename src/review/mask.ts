@@ -12,6 +12,8 @@ const STRUCTURAL = new Set([
   'kind',
   ...['id', 'rule_id', 'rules', 'unit', 'run_id', 'fingerprint', 'anchor', 'started_at', 'finished_at'],
   ...['sha', 'sha256', 'base_sha', 'head_sha', 'diff_sha256', 'rubric_sha256', 'path', 'file', 'files'],
+  // A run of hashes looks like a token, and a masked one would have its answer paid for again.
+  ...['passages', 'key', 'salt', 'around', 'cause', 'secret_mark', 'proved_at', 'base_path'],
 ]);
 
 /** The fields that hold free text, each with the length that it is cut to. */
