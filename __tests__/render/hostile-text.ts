@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { aCheck, aFailureOf, aFile, aRecord } from '../support/records.js';
+import { aCheck, aFailureOf, aFile, anEdit, aRecord } from '../support/records.js';
 
 const FRAGMENTS = [
   ...'` `` ``` ~~~ | \\| \\ * ** _ ~~ # > - + = 1. [ ] ( ) ! " & : $ $$ x é 😀 --- [x] [^1] [^1]: [!NOTE]'.split(' '),
@@ -36,6 +36,8 @@ export function recordFullOf(text) {
     backed_by: ['model', 'detector', 'check'],
   };
   const also_at = [{ file: text, line: 1, end_line: null, side: 'new' }];
+  const edits = [anEdit([text], [`${text};`], { file: text })];
+  const proof = { kind: 'regression', path: text, test: text, output: text };
   const statuses = ['passed', 'failed', 'failed_on_base', 'timed_out', 'not_run', 'other_commit'];
   const rubric = ['R4', 'R7', 'R12', 'R13', 'R14', 'R15'].map((id, index) => ({
     id,
@@ -46,14 +48,18 @@ export function recordFullOf(text) {
     rubric,
     model: text,
     head_sha: text,
+    summary: text,
     files: [aFile(text), aFile(`${text}.lock`, 'skipped', text), aFile(`${text}.bin`, 'unreviewed', text)],
     findings: [
-      { ...claim, fingerprint: text, fix: text, also_at },
+      { ...claim, fingerprint: text, why: text, fix: text, edits, proof, also_at },
       { ...claim, side: 'old', history: 'open' },
       { ...aFailureOf(text), rule_id: 'R15' },
     ],
     fixed: [{ ...claim, why: text }],
-    notes: [{ ...claim, why: text }],
+    notes: [
+      { ...claim, why: text },
+      { ...claim, why: text, shown: true },
+    ],
     dismissed: [
       { ...claim, why: text },
       { ...claim, by: 'maintainer', who: text, why: text },

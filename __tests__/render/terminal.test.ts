@@ -9,7 +9,7 @@ import { aCheck, aFile, anEdit, aRecord } from '../support/records.js';
 import { hostileText, recordFullOf } from './hostile-text.js';
 
 const PLAIN = { color: false, width: 72 };
-const ACTIVE = /^\s*::|##\[|(?!\n)[\p{Cc}\p{Bidi_Control}\u2028\u2029]/mu;
+const ACTIVE = /^\s*::|##\[|(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/mu;
 
 const aRule = (id, severity, text) => ({
   id,

@@ -7,7 +7,7 @@ import { renderComment, renderNotReviewed } from '../../src/render/markdown/comm
 import { code, link, prose, tableRow } from '../../src/render/markdown/escape.js';
 import { renderInline, renderInlineEnded } from '../../src/render/markdown/inline.js';
 import { hostileText, recordFullOf } from '../render/hostile-text.js';
-import { aFile, aRecord } from '../support/records.js';
+import { aFile, anEdit, aRecord } from '../support/records.js';
 
 const EXTENSIONS = ['table', 'autolink', 'strikethrough', 'tagfilter', 'footnotes'];
 const ENTITIES = { lt: '<', gt: '>', quot: '"', amp: '&' };
@@ -38,7 +38,7 @@ const structure = (page) =>
 const decoded = (text) => text.replace(/&(lt|gt|quot|amp);/g, (_, name) => ENTITIES[name]);
 const textOf = (page) => decoded(page.replace(/<[^>]*>/g, '')).replace(/[\u2060\u200B]/g, '');
 
-const outsideCode = (page) => textOf(page.replace(/<code>.*?<\/code>|<br>/gs, ' '));
+const outsideCode = (page) => textOf(page.replace(/<code\b.*?<\/code>|<br>/gs, ' '));
 const withoutBackticks = (text) => text.replaceAll('`', '');
 const holds = (property) => fc.assert(fc.property(hostileText, property), { seed: 5, numRuns: 300 });
 
@@ -94,11 +94,12 @@ describe('text stays text under cmark-gfm', () => {
   test('a suggestion arrives byte for byte or not at all, and ends with its finding', () => {
     let suggested = 0;
     holds((fix) => {
-      const record = aRecord({ findings: [{ fix, fix_checked: true }] });
-      const body = renderInline(record.findings[0], record, OPTIONS);
+      const suggestion = anEdit(['old'], linesOfFix(fix));
+      const record = aRecord({ findings: [{ edits: [suggestion], edits_checked: true }] });
+      const body = renderInline(record.findings[0], record, { ...OPTIONS, suggestion });
       const blocks = [...html(body).matchAll(/<code class="language-suggestion">([^<]*)<\/code>/g)];
       expect(blocks.map(([, text]) => decoded(text))).toEqual(
-        body.includes('Possible fix') ? [] : [`${linesOfFix(fix).join('\n')}\n`],
+        body.includes('Proposed fix') ? [] : [`${linesOfFix(fix).join('\n')}\n`],
       );
       suggested += blocks.length;
 

@@ -1,5 +1,5 @@
 import { clip, collapseSpace } from '../../domain/text.js';
-import { visible } from '../inert.js';
+import { inertCode, visible } from '../inert.js';
 
 /** Also keeps every fence under 80 backticks, past which GitHub's parser sees no code span. */
 const MAX_TEXT_CHARS = 1000;
@@ -41,7 +41,7 @@ export function prose(text: string, maxWord = MAX_TEXT_CHARS): string {
 /** Untrusted lines as a block of code. */
 export function codeBlock(lines: readonly string[], language: 'diff' | 'text'): string {
   const tooLong = new RegExp(`\`{${MAX_BACKTICKS - 1},}`, 'g');
-  const shown = lines.map((line) => line.split('\t').map(visible).join('\t').replace(tooLong, '`…'));
+  const shown = lines.map((line) => inertCode(line).replace(tooLong, '`…'));
   return fenced(shown.map(withoutMarkers), language);
 }
 
