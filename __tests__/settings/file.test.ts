@@ -42,6 +42,10 @@ test.each([
   ['allow:\n  sql-injection: [a]', /:2: .* Did you mean security:sql-injection\?/],
   ['limits:\n  diff_bytes: 5', /Did you mean diff-bytes\?/],
   ['limits:\n  diff-bytes: 100000001', /:2: limits\.diff-bytes: .* from 1 to 100000000/],
+  [
+    'rules:\n  security: { severity: low }',
+    /:2: rules\.security\.category: .* only a severity, write it as in R4: low/,
+  ],
   ['checks:\n  - name: a', /:2: checks\.run: A value is missing/],
   ['checks:\n  - name: a\n    command: b', /:3: checks\.command: There is no such key/],
   ['checks:\n  - { name: a, run: b }\n  - { name: a, run: c }', /:3: checks\.name: An earlier check is named "a"/],

@@ -96,8 +96,8 @@ function unquoted(input: unknown): unknown {
   return typeof input === 'string' && /^\d+(?:\.\d+)?$/.test(input) ? Number(input) : input;
 }
 
-export function text(longest?: number) {
-  const params = expecting('Use text, in quotes if YAML would read it as something else.');
+export function text(longest?: number, remedy = 'Use text, in quotes if YAML would read it as something else.') {
+  const params = expecting(remedy);
   const any = z.string(params).trim().min(1, params);
   return longest === undefined ? any : any.max(longest, `Keep it under ${grouped(longest)} characters.`);
 }

@@ -11,8 +11,11 @@ export const RULE_WORDS = ['off', 'on', ...SEVERITIES] as const;
 /** A single word is taken for a slip in one of `RULE_WORDS`. Some scripts have no spaces. */
 const sentence = text().regex(/\S\s+\S|[^ -~]/, { abort: true });
 
+const WHOLE_RULE =
+  'A whole rule has a category, a question, flag-when and a severity. To change only a severity, write it as in R4: low.';
+
 const ownRule = section({
-  category: text().describe('A short name for what the rule is about.'),
+  category: text(undefined, WHOLE_RULE).describe('A short name for what the rule is about.'),
   question: text().describe('What the reviewer is asked.'),
   checks: listOf(text()).describe('What to look for.').optional(),
   'flag-when': text().describe('When the rule fails: a trigger and a consequence.'),
