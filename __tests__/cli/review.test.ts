@@ -177,6 +177,11 @@ test('--dry-run shows units, skips and a price, and asks nobody', async () => {
   });
 });
 
+test('--dry-run says that proofs are not in its price', async () => {
+  expect((await runCli(['-', '--dry-run', '--prove'], { input })).stderr).toContain('leaves out proofs');
+  expect((await runCli(['-', '--dry-run'], { input })).stderr).not.toContain('proofs');
+});
+
 describe('with no model', () => {
   test.each([
     [['--offline'], 'plain', 2, 0],

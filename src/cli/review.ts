@@ -85,6 +85,7 @@ export async function runPreview(file: string | undefined, options: ReviewOption
   const job = await readJob(file, options, io);
   const preview = await previewChange(job);
   for (const warning of job.warnings) io.note(inertLine(warning));
+  if (options.prove) io.note('The estimate leaves out proofs, whose cost depends on what the review finds.');
   io.out(options.json ? inertJson(preview, 2) : renderPreview(preview, io.style));
   io.exit(0);
 }
