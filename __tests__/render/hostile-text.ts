@@ -26,7 +26,7 @@ export const hostileText = fc
   .filter((text) => text.trim() !== '');
 
 /** A record with this text in every field that a report shows. */
-export function recordFullOf(text) {
+export function recordFullOf(text, ofProof = text) {
   const claim = {
     file: text,
     reason: text,
@@ -37,7 +37,7 @@ export function recordFullOf(text) {
   };
   const also_at = [{ file: text, line: 1, end_line: null, side: 'new' }];
   const edits = [anEdit([text], [`${text};`], { file: text })];
-  const proof = { kind: 'regression', path: text, test: text, output: text };
+  const proof = { kind: 'regression', path: text, test: ofProof, output: ofProof };
   const statuses = ['passed', 'failed', 'failed_on_base', 'timed_out', 'not_run', 'other_commit'];
   const rubric = ['R4', 'R7', 'R12', 'R13', 'R14', 'R15'].map((id, index) => ({
     id,

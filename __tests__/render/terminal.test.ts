@@ -9,7 +9,7 @@ import { aCheck, aFile, anEdit, aRecord } from '../support/records.js';
 import { hostileText, recordFullOf } from './hostile-text.js';
 
 const PLAIN = { color: false, width: 72 };
-const ACTIVE = /^\s*::|##\[|(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/mu;
+const ACTIVE = /^\s*::|##\[|(?!\n)[\p{Cc}\p{Bidi_Control}\u2028\u2029]/mu;
 
 const aRule = (id, severity, text) => ({
   id,
@@ -136,7 +136,10 @@ describe('text stays text', () => {
     fc.assert(
       fc.property(hostileText, fc.integer({ min: 0, max: 100 }), (text, width) => {
         const options = { color: false, width };
-        expect(renderTerminal(recordFullOf(text), options)).not.toMatch(ACTIVE);
+        // Only a proof's test and its output keep their tabs.
+        const untabbed = (shown) => shown.replaceAll('\t', ' ');
+        expect(renderTerminal(recordFullOf(text, untabbed(text)), options)).not.toMatch(ACTIVE);
+        expect(untabbed(renderTerminal(recordFullOf(text), options))).not.toMatch(ACTIVE);
         expect(renderRules([aRule('R1', 'low', text)], options)).not.toMatch(ACTIVE);
         expect(renderPreview(aPreview(text, 1), options)).not.toMatch(ACTIVE);
         expect(renderTable([text], [[text]])).not.toMatch(ACTIVE);
