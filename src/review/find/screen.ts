@@ -21,12 +21,12 @@ export async function screen(
   for (const candidate of raised) {
     const twin = others.find((other) => isSameDefect(candidate, other, terms));
     if (candidate.placement === 'none' || !isOpen(candidate, terms)) screened.push(candidate);
-    else if (!twin) screened.push(await examined(candidate, files, detectors));
-    else if (!isOpen(twin, terms)) others = others.map((other) => (other === twin ? backedBy(twin, 'model') : other));
+    else if (twin && !isOpen(twin, terms))
+      others = others.map((other) => (other === twin ? backedBy(twin, 'model') : other));
     else {
       others = others.filter((other) => other !== twin);
-      // One that an earlier run left unresolved is only the model's word again.
-      if (twin.backed_by[0] === 'model') screened.push(await examined(candidate, files, detectors));
+      // A twin that an earlier run left unresolved is only the model's word again.
+      if (!twin || twin.backed_by[0] === 'model') screened.push(await examined(candidate, files, detectors));
       else screened.push({ ...backedBy(candidate, 'detector'), fingerprint: twin.fingerprint });
     }
   }
