@@ -46,6 +46,7 @@ test.each([
     'rules:\n  security: { severity: low }',
     /:2: rules\.security\.category: .* only a severity, write it as in R4: low/,
   ],
+  ['rules:\n  T1: { category: 404 }', /:2: rules\.T1\.category: "404" is not valid\. Use text, in quotes/],
   ['checks:\n  - name: a', /:2: checks\.run: A value is missing/],
   ['checks:\n  - name: a\n    command: b', /:3: checks\.command: There is no such key/],
   ['checks:\n  - { name: a, run: b }\n  - { name: a, run: c }', /:3: checks\.name: An earlier check is named "a"/],

@@ -96,8 +96,9 @@ function unquoted(input: unknown): unknown {
   return typeof input === 'string' && /^\d+(?:\.\d+)?$/.test(input) ? Number(input) : input;
 }
 
-export function text(longest?: number, remedy = 'Use text, in quotes if YAML would read it as something else.') {
-  const params = expecting(remedy);
+/** `ifAbsent` is the remedy when the key itself is left out. */
+export function text(longest?: number, ifAbsent?: string) {
+  const params = expecting('Use text, in quotes if YAML would read it as something else.', ifAbsent);
   const any = z.string(params).trim().min(1, params);
   return longest === undefined ? any : any.max(longest, `Keep it under ${grouped(longest)} characters.`);
 }
@@ -115,8 +116,10 @@ export function listOf<Item extends z.ZodType>(item: Item) {
 }
 
 /** An error for Zod that says what was found and what to write. */
-export function expecting(remedy: string) {
-  return { error: ({ input }: { input?: unknown }) => `${complaint(input)} ${remedy}` };
+export function expecting(remedy: string, ifAbsent = remedy) {
+  return {
+    error: ({ input }: { input?: unknown }) => `${complaint(input)} ${input === undefined ? ifAbsent : remedy}`,
+  };
 }
 
 export function complaint(input: unknown): string {
