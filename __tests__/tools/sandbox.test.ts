@@ -31,10 +31,10 @@ function openFolder(files) {
   return folder;
 }
 
-function commandLines() {
+function processNames() {
   return readdirSync('/proc').flatMap((pid) => {
     try {
-      return [readFileSync(`/proc/${pid}/cmdline`, 'utf8')];
+      return [readFileSync(`/proc/${pid}/comm`, 'utf8')];
     } catch {
       return [];
     }
@@ -118,15 +118,16 @@ test('it cannot reach a listener on loopback', async () => {
 });
 
 test.each([
-  ['timed_out', 'sleep 30', 2],
+  ['timed_out', 'sleep 30', 5],
   ['passed', 'true', 20],
 ])('a check that has %s leaves no process behind', async (status, ending, seconds) => {
-  const mark = randomUUID();
-  const result = await check(`setsid bash -c 'trap "" TERM HUP; echo up; sleep 30; : ${mark}' & sleep 0.5; ${ending}`, {
-    seconds,
-  });
+  const name = randomUUID().slice(0, 8);
+  // It holds no pipe that would be waited for, and enough memory to be slow to die.
+  const stray = `process.title = "${name}"; process.on("SIGTERM", () => {}).on("SIGHUP", () => {});
+    const held = Buffer.alloc(2 ** 28, 1); setTimeout(() => held, 30000); console.log("up")`;
+  const result = await check(`head -n 1 <(setsid node -e '${stray}' 2>/dev/null); ${ending}`, { seconds });
+  expect(processNames()).not.toContain(`${name}\n`);
   expect(result).toMatchObject({ status, stdout: 'up\n' });
-  expect(commandLines().filter((line) => line.includes(mark))).toEqual([]);
 });
 
 describe('limits', () => {

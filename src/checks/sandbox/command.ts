@@ -49,7 +49,8 @@ export function sandboxArguments(
   const ceilings = [limits.processes, limits.diskMegabytes * 1024];
   return [
     ...['net', 'pid', 'ipc', 'uts', 'cgroup-try'].map((namespace) => `--unshare-${namespace}`),
-    ...['--die-with-parent', '--new-session', '--hostname', 'localhost', '--cap-drop', 'ALL', ...options],
+    ...['--die-with-parent', '--new-session', '--info-fd', '4'],
+    ...['--hostname', 'localhost', '--cap-drop', 'ALL', ...options],
     ...['--clearenv', ...Object.entries(env).flatMap((variable) => ['--setenv', ...variable])],
     ...['--proc', '/proc', '--dev', '/dev', ...mounts(host, limits, dependencies)],
     ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', host.root, '--', ...prefix],

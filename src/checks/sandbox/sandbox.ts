@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { decodeText } from '../../domain/decode.js';
 import { InputError, messageOf } from '../../domain/errors.js';
 import { clip, collapseSpace } from '../../domain/text.js';
@@ -53,8 +54,12 @@ export class Sandbox {
   async run(command: string, tree: PackedTree, seconds: number): Promise<Execution> {
     const args = sandboxArguments(this.host, this.limits, command, tree.dependencies);
     // Bubblewrap is process 1 inside, where its environment can be read.
-    const child = spawn(this.host.bubblewrap, args, { env: {}, cwd: '/', stdio: ['pipe', 'pipe', 'pipe', 'pipe'] });
-    const [stdout, stderr] = [capture(child.stdout), capture(child.stderr)];
+    const child = spawn(this.host.bubblewrap, args, {
+      env: {},
+      cwd: '/',
+      stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
+    });
+    const [stdout, stderr, info] = [capture(child.stdout), capture(child.stderr), capture(child.stdio[4] as Readable)];
     let ending = 'not_started' as Execution['ending'];
     child.stdio[3]?.on('data', () => {
       if (ending === 'not_started') ending = 'exited';
@@ -75,11 +80,21 @@ export class Sandbox {
       clearTimeout(deadline);
       clearInterval(watch);
     }
+    await emptied(info().text);
 
     const [out, err] = [stdout(), stderr()];
     const exitCode = ending === 'exited' ? (child.exitCode ?? KILLED) : null;
     return { ending, exitCode, stdout: out.text, stderr: err.text, cut: out.cut || err.cut };
   }
+}
+
+/**
+ * Bubblewrap leaves as soon as the command has ended, while the kernel is still killing what the command left behind.
+ * The sandbox's first process, which bubblewrap's `info` names, is the last to end.
+ */
+async function emptied(info: string): Promise<void> {
+  const first = /"child-pid": (\d+)/.exec(info)?.[1];
+  while (first && /^State:\t[^ZX]/m.test(statusOf(first))) await sleep(WATCH_MILLISECONDS);
 }
 
 function remedyFor(stderr: string): string {
