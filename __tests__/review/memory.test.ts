@@ -1,6 +1,7 @@
 import { reviewChange } from '../../src/app/review-change.js';
 import { memorySchema, NO_MEMORY, shrinking } from '../../src/review/memory/memory.js';
 import { memorySource } from '../../src/sources/memory.js';
+import { KEY_BODY, marker, noise } from '../detectors/secrets-samples.js';
 import { changeOf, GITHUB_TOKEN, manyFiles, review, settingsWith, SQL_INJECTION } from '../support/review-job.js';
 import { aReview, claimsIn, scriptedReviewer, shownLines, stageOf } from '../support/scripted-reviewer.js';
 
@@ -306,6 +307,17 @@ test("a secret's dismissal lasts through a move and a comment, but does not cove
   const other = { 'a.py': [`+token = "${GITHUB_TOKEN.replace('Zq', 'Kw')}"`] };
   const swapped = await after(first, other, null, dismissing(first));
   expect([standing(swapped), standing(await after(swapped, other, null))]).toEqual([['a.py:1 new'], ['a.py:1 open']]);
+});
+
+test.each([
+  ['a key file', 'deploy.pem', (line) => `+${line}`],
+  ['joined strings', 'key.js', (line) => `+  "${line}\\n" +`],
+])("a key's dismissal in %s does not cover another key that opens with the same line", async (_, path, write) => {
+  const holding = (body, ...rest) => ({ [path]: [...[marker('BEGIN'), ...body, marker('END')].map(write), ...rest] });
+  const first = await review(holding(KEY_BODY), null);
+  expect(standing(await after(first, holding(KEY_BODY, '+ending'), null, dismissing(first)))).toEqual([]);
+  const other = holding(KEY_BODY.with(2, noise(64, 'other')));
+  expect(standing(await after(first, other, null, dismissing(first)))).toEqual([`${path}:2 new`]);
 });
 
 test.each([

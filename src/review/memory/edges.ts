@@ -54,7 +54,7 @@ export function readMemory(memory: Memory, headSha: string | null): Earlier {
 export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redactor): Promise<Memory> {
   const { record, files, reviewer, reviews, decided, terms } = run;
   const masked = new Map(files.map((file) => [file.masked.path, file.masked]));
-  const unmasked = new Map(files.map(({ file }) => [file.path, file]));
+  const prepared = new Map(files.map((one) => [one.file.path, one]));
   const traced = (entry: Identified) => ({
     ...entry,
     ...traceTo(entry, masked.get(entry.location.file)),
@@ -83,7 +83,7 @@ export async function writeMemory(memory: Memory, run: Reviewed, redactor: Redac
     judged_quote:
       entry.earlier?.edited && (!entry.triage || entry.kind === 'dismissed') ? entry.earlier.listed.quote : undefined,
     base_path: renamedFrom(masked.get(entry.location.file)),
-    secret_mark: secretMark(entry, unmasked.get(entry.location.file)),
+    secret_mark: secretMark(entry, prepared.get(entry.location.file)),
     also_at: entry.alsoAt ?? [],
     history: 'open',
     reported: entry.duplicateOf === undefined,

@@ -107,7 +107,7 @@ function asCandidate(finding: Remembered, now: Followed | null, seen: Seen, file
   const { unit, location, quote, cause, statesCause, reported, also_at, judged_quote, secret_mark } = finding;
   const listed = unproved(finding);
   const home = files.find(({ file }) => file.path === now?.location.file);
-  const swapped = secret_mark !== undefined && secret_mark !== secretMark({ ...finding, ...now }, home?.file);
+  const swapped = secret_mark !== undefined && secret_mark !== secretMark({ ...finding, ...now }, home);
   // A fix was written for the cited lines as they were.
   const intact = now?.quote === quote && (now.location.end_line === null) === (location.end_line === null);
   // State from before causes were kept has only these places to show what a dismissal covered.
