@@ -33,6 +33,8 @@ export const guardrailsSchema = z.strictObject({
     beside: z.record(z.string(), globs),
     /** Globs of paths under such a folder that need nothing beside it. */
     evident: globs,
+    /** Globs of the team's own files, which no such folder hides. */
+    hand_written: globs,
     /** Globs of assets, which are skipped when they are binary or bulky. */
     binary: globs,
     /** Globs of text that is skipped when it is bulky. */

@@ -19,6 +19,7 @@ export class SkipPolicy {
   readonly mayBeData: Matcher;
   readonly isExecutable: Matcher;
   private readonly isEvident: Matcher;
+  private readonly isHandWritten: Matcher;
   private readonly files: Pattern[];
   private readonly folders: Pattern[];
   private readonly manifests: Map<string, string[]>;
@@ -36,6 +37,7 @@ export class SkipPolicy {
     this.mayBeData = (path) => isData(path) && !isActedOn(path);
     this.isExecutable = anyCase(skip.executable);
     this.isEvident = picomatch(skip.evident, GLOB_OPTIONS);
+    this.isHandWritten = anyCase(skip.hand_written);
     this.files = compile(skip.files);
     this.folders = compile(skip.folders);
     this.manifests = new Map(Object.entries(skip.beside));
@@ -45,7 +47,7 @@ export class SkipPolicy {
   async reasonToSkip(path: string): Promise<string | null> {
     const names = path.split('/');
     // `vendor/../app.js` is not vendored.
-    if (names.includes('..')) return null;
+    if (names.includes('..') || this.isHandWritten(path)) return null;
     const byName = this.files.find(({ matches }) => matches(path));
     if (byName) return byName.reason;
     for (const [depth, name] of names.slice(0, -1).entries()) {
