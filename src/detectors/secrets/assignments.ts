@@ -45,6 +45,9 @@ const POSITIONS = [
   String.raw`\bConvertTo-SecureString (?:-String )?${QUOTED}`,
   String.raw`(?:[aA]uth(?:entication)?(?: ?= ?)?|Credentials?|\blogin|\bgetConnection|\bmysqli?(?:_connect)?|\bPDO)\(\s{0,80}(?:${ARGUMENT}){1,2}?${QUOTED}(?:\.toCharArray\(\))?\s{0,80}\)`,
   String.raw`\bmysqli(?:_connect)?\((?:${ARGUMENT}){2}${QUOTED}`,
+  String.raw`\b(?:WiFi(?:Multi)?|wifi(?:Multi|\.radio)?|wlan)\.(?:begin|softAP|addAP|connect)\(${ARGUMENT}${QUOTED}`,
+  // A line of .pgpass: host, port, database, user, password.
+  String.raw`(?:^|[\n"'])[\w.*/-]{1,100}:(?:[56]43\d|\*):[\w*-]{1,63}:[\w.*@-]{1,63}:(?<value>[^\s"':]{4,200})(?=[\s"']|$)`,
   String.raw`["'=]\w{1,60}:(?<value>[^\s"'@]{4,200})@(?:tcp|unix)\(`,
   String.raw`\bBearer (?<value>(?=[\w.~+/-]{0,40}\d)[\w.~+/-]{12,500}=*)`,
 ].map((source) => new RegExp(source, 'dg'));
