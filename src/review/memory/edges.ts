@@ -11,8 +11,9 @@ import { toReview } from '../prepare/prepare.js';
 import { renamedFrom, withEarlierFindings } from './findings.js';
 import { memorySchema, type Memory } from './memory.js';
 import { answeredPassages, reuseAnswers } from './reuse.js';
+import { secretMark } from './secret-mark.js';
 import { seenBefore, seenIn } from './seen.js';
-import { follow, secretMark, traceTo } from './trace.js';
+import { follow, traceTo } from './trace.js';
 
 const MOST_FIXED = 20;
 

@@ -15,8 +15,9 @@ import { isSameDefect, type Terms } from '../decide.js';
 import type { Present } from '../ports/earlier.js';
 import type { PreparedFile } from '../prepare/prepare.js';
 import type { Memory } from './memory.js';
+import { secretMark } from './secret-mark.js';
 import type { Seen } from './seen.js';
-import { follow, followOutside, secretMark, type Followed } from './trace.js';
+import { follow, followOutside, type Followed } from './trace.js';
 
 type Remembered = Memory['findings'][number];
 

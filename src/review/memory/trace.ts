@@ -1,10 +1,8 @@
 import { lineAt, positionOf, type DiffLine, type FileChange } from '../../domain/change.js';
-import { MASK } from '../../domain/defect-code.js';
 import type { Listed, Location } from '../../domain/finding.js';
 import { anchorsOf, type Anchored } from '../../domain/fingerprint.js';
 import { sha256 } from '../../domain/hash.js';
 import { collapseSpace, similarity } from '../../domain/text.js';
-import type { PreparedFile } from '../prepare/prepare.js';
 import type { Trace } from './memory.js';
 import type { Seen } from './seen.js';
 
@@ -79,20 +77,6 @@ export function followOutside({ location, around }: Traced, lines: readonly Diff
   };
 }
 
-/** Masked, all secrets read the same. These twelve bits of the unmasked lines show a new one, and identify none. */
-export function secretMark({ code, location }: Pick<Listed, 'code' | 'location'>, home: PreparedFile | undefined) {
-  if (code !== 'security:hardcoded-secret' || !home) return undefined;
-  const textAt = (file: FileChange, below: number) => lineAt(file, location.side, location.line + below)?.text ?? '';
-  // A private key runs on, and keys of one kind open with the same line.
-  const lines = [textAt(home.file, 0)];
-  while (isOnlyMask(textAt(home.masked, lines.length))) lines.push(textAt(home.file, lines.length));
-  return lines[0] ? sha256(lines.map(withoutComment).join('\n')).slice(0, 3) : undefined;
-}
-
-function isOnlyMask(text: string): boolean {
-  return text.includes(MASK) && !/\w\w/.test(text.replaceAll(MASK, ''));
-}
-
 /** Zero for a line that cannot be meant. An anchor counts identical lines, so it slips when a copy comes or goes. */
 function likeness(traced: Traced, spot: Spot, kinship: 'home' | 'orphan' | 'stranger', wasSeen: boolean): number {
   const [above = '', , below = ''] = traced.around;
@@ -117,7 +101,7 @@ function isSameCode({ anchor, around: [, code = ''] }: Trace, spot: Spot): boole
   return spot.anchor === anchor || spot.hashes.includes(code);
 }
 
-function withoutComment(text: string): string {
+export function withoutComment(text: string): string {
   const code = /^(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[^"'])*?(?=\s(?:#|\/\/|-- ))/.exec(text)?.[0];
   return collapseSpace(code?.trim() ? code : text);
 }
